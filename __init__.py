@@ -1,0 +1,1 @@
+"""Search posts written during disasters. Start with `crisisrank.search.Collection`."""

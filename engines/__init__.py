@@ -1,0 +1,1 @@
+"""Engines store Documents and execute Rankings."""

@@ -1,0 +1,1 @@
+"""Files to Posts to Documents, in batches."""

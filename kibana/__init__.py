@@ -1,0 +1,1 @@
+"""Publishes rankings and the Kibana objects that show them."""

@@ -1,0 +1,1 @@
+"""Cleaning, encoders, taggers, word bags and shipped weights."""

@@ -1,0 +1,1 @@
+"""The document's fields and the index templates."""

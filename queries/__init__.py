@@ -1,0 +1,1 @@
+"""Topics, Rankings and request bodies."""

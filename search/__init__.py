@@ -1,0 +1,1 @@
+"""Collection, the public entry point, and one module per method."""
