@@ -33,8 +33,9 @@ class MiniLM:
         self._session = onnxruntime.InferenceSession(
             hf_hub_download(REPOSITORY, "onnx/model_quantized.onnx"), options
         )
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-        self._tokenizer.no_padding()
+        tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
+        tokenizer.padding = None
+        self._tokenizer = tokenizer.compile()
 
     def read(self, cleaned: Sequence[str]) -> list[Reading]:
         """Run the model on cleaned texts, on the calling thread. Safe to call from several threads."""
