@@ -8,7 +8,7 @@ import regex
 
 _URL = re.compile(r"(?:https?:/|www\.|pic\.twitter\.com/)\S*|\bh(?:t|tt|ttp|ttps)?:?(?=…$)", re.IGNORECASE)
 _RELAY = re.compile(r"\b(?:RT|MT|via)\b:? ?@\w+(?:[.@]\w+)*:?|^RT\b:?", re.IGNORECASE)
-_ADDRESSEES = re.compile(r"^[\s.\"“]*(?:@\w+[\s:,]*)+")
+_ADDRESSEES = re.compile(r"^[\s\"“]*(?:@\w+[\s:,]*)+")
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = regex.compile(r"(?<![\w&])#(\w*\p{L}\w*)")
 _TAG = regex.compile(r"(?<![\w&])[#@](\w+)")
