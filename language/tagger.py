@@ -1,0 +1,88 @@
+"""Taggers: they find the places and organisations that a post names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from threading import Lock
+from typing import TYPE_CHECKING, Protocol
+
+from ..errors import CrisisrankError
+from .minilm import Reading
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+DEFAULT_TAGGER = "tweet"
+_SPACY_LOCATIONS = {"GPE", "LOC", "FAC"}
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """The distinct names in one post, in order, as its cleaned text writes them."""
+
+    locations: list[str]
+    organizations: list[str]
+
+
+class Tagger(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def tag(self, cleaned: Sequence[str], readings: Sequence[Reading]) -> list[Names]:
+        """The names in each cleaned text, given MiniLM's readings of them. Safe to call from several threads."""
+        ...
+
+
+class SpacyTagger:
+    def __init__(self, name: str, pipeline: "Language") -> None:
+        self.name = name
+        self._pipeline = pipeline
+        self._lock = Lock()  # a pipeline's vocabulary grows as it reads
+
+    def tag(self, cleaned: Sequence[str], readings: Sequence[Reading]) -> list[Names]:
+        with self._lock, self._pipeline.memory_zone():
+            return [
+                Names(
+                    _distinct(span.text for span in doc.ents if span.label_ in _SPACY_LOCATIONS),
+                    _distinct(span.text for span in doc.ents if span.label_ == "ORG"),
+                )
+                for doc in self._pipeline.pipe(cleaned)
+            ]
+
+
+def load_tagger(name: str = DEFAULT_TAGGER) -> Tagger:
+    """Our own tagger, "tweet", or the entity recogniser of a spaCy pipeline given by name or path."""
+    if name == DEFAULT_TAGGER:
+        name = "en_core_web_sm"
+    return SpacyTagger(name, _load_spacy(name))
+
+
+def _load_spacy(name: str) -> "Language":
+    try:
+        import spacy
+    except ImportError as error:
+        raise CrisisrankError(
+            f'The tagger "{name}" would be a spaCy pipeline, but spaCy is not installed.\n'
+            f'Run: pip install "crisisrank[spacy]", or use the tagger "{DEFAULT_TAGGER}".'
+        ) from error
+    try:
+        pipeline = spacy.load(name)
+    except (OSError, ValueError, AttributeError, TypeError) as error:  # the last two: some other package
+        raise CrisisrankError(
+            f'"{name}" is not an installed spaCy pipeline or the folder of one.\n'
+            f'Run: python -m spacy download {name}, or use the tagger "{DEFAULT_TAGGER}".'
+        ) from error
+    needed = {part for part in pipeline.pipe_names if "doc.ents" in pipeline.get_pipe_meta(part).assigns}
+    if not needed:
+        raise CrisisrankError(f'The spaCy pipeline "{name}" finds no entities. Use one with an "ner" component.')
+    feeders = {
+        part for part, pipe in pipeline.pipeline if needed & set(getattr(pipe, "listening_components", ()))
+    }
+    pipeline.select_pipes(enable=needed | feeders)
+    return pipeline
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(name.casefold(), name)
+    return list(first.values())
