@@ -73,7 +73,9 @@ def _load_spacy(name: str) -> "Language":
         ) from error
     needed = {part for part in pipeline.pipe_names if "doc.ents" in pipeline.get_pipe_meta(part).assigns}
     if not needed:
-        raise CrisisrankError(f'The spaCy pipeline "{name}" finds no entities. Use one with an "ner" component.')
+        raise CrisisrankError(
+            f'The spaCy pipeline "{name}" finds no entities. Use one with an "ner" component.'
+        )
     feeders = {
         part for part, pipe in pipeline.pipeline if needed & set(getattr(pipe, "listening_components", ()))
     }
