@@ -26,8 +26,17 @@ def clean(text: str) -> str:
 
     The result is empty when no word is left.
     """
-    text = _TAG.sub(lambda tag: " " + _WORD_BREAK.sub(" ", tag[1]), _body(text))
+    text = spelled_out(_body(text))
     return " ".join(text.split()) if _LETTER_OR_DIGIT.search(text) else ""
+
+
+def without_links(text: str) -> str:
+    return _URL.sub(" ", html.unescape(text))
+
+
+def spelled_out(text: str) -> str:
+    """With #RoadClosed and @Red_Cross as plain words."""
+    return _TAG.sub(lambda tag: " " + _WORD_BREAK.sub(" ", tag[1]), text)
 
 
 def hashtags(text: str) -> list[str]:
@@ -46,7 +55,7 @@ def is_cut_from(text: str, whole: str) -> bool:
 
 
 def _body(text: str) -> str:
-    text = _URL.sub(" ", html.unescape(text))
+    text = without_links(text)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFKC", _UNSEEN.sub(" ", text))
     return _ADDRESSEES.sub("", _RELAY.sub(" ", text))

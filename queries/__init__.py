@@ -1,1 +1,25 @@
-"""Topics, Rankings and request bodies."""
+"""Topics, Rankings and request bodies. Importing this loads no model."""
+
+from .bodies import filter_clauses, rescore_clause, score_query, search_body
+from .candidates import candidate_query
+from .filters import Circle, Filters
+from .names import FieldNames
+from .ranking import Entities, Ranking, similarity_ranking
+from .script import score_shift
+from .topic import Topic
+
+__all__ = [
+    "Circle",
+    "Entities",
+    "FieldNames",
+    "Filters",
+    "Ranking",
+    "Topic",
+    "candidate_query",
+    "filter_clauses",
+    "rescore_clause",
+    "score_query",
+    "score_shift",
+    "search_body",
+    "similarity_ranking",
+]
