@@ -86,8 +86,10 @@ class ClusterEngine:
         self.index.refresh()
 
     def get(self, ids: Sequence[str]) -> dict[str, Document]:
-        self._check_ours()
-        return self.index.get(ids, without="embedding")
+        found = self.index.get(ids, without=self.names["embedding"])
+        if root := self._known.root:
+            return {id: source[root] for id, source in found.items() if root in source}
+        return found
 
     def count(self) -> int:
         return self.index.search(_counting(self._matching()))["hits"]["total"]["value"]
@@ -101,7 +103,6 @@ class ClusterEngine:
         return Statistics(posts, mean, dict(zip(terms, frequencies, strict=True)))
 
     def request(self, ranking: Ranking, limit: int, *, exact: bool = False) -> Json:
-        """The body that `search` sends."""
         dialect, within = self.index.connection.dialect, None
         if self._known.root:  # a host's index may hold other documents, and has no neighbour graph
             within = self._matching()

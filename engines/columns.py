@@ -121,7 +121,7 @@ class Columns:
 
 def _keys(document: Document) -> Iterator[str]:
     yield from document["terms"]
-    for field in (*CASELESS, "categories", "author_id"):
+    for field in (*CASELESS, "categories", "author_id", "group"):
         values = document.get(field, ())
         for value in [values] if isinstance(values, str) else values:
             yield keyword_key(field, value.lower() if field in CASELESS else value)

@@ -13,9 +13,9 @@ import numpy as np
 import orjson
 
 from ..errors import CrisisrankError
-from ..mappings.fields import Document
+from ..mappings.fields import Document, Json
 from ..mappings.manifest import Manifest
-from ..queries import Filters, Ranking
+from ..queries import Filters, Ranking, search_body
 from .columns import Columns, Extent
 from .database import Database, SqliteNotes, json_list
 from .engine import Scored, Statistics
@@ -123,6 +123,9 @@ class EmbeddedEngine:
             rows, scores = snapshot.best(ranking, self._passing(snapshot, ranking.filters), limit, exact)
             if (hits := self._first(snapshot, rows, scores, limit, embeddings)) is not None:
                 return hits
+
+    def request(self, ranking: Ranking, limit: int, *, exact: bool = False) -> Json:
+        return search_body(ranking, limit)
 
     def sample(self, size: int) -> list[Document]:
         while True:

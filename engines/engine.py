@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from ..mappings.fields import Document
+from ..mappings.fields import Document, Json
 from ..mappings.manifest import Manifest
 from ..queries import Filters, Ranking
 
@@ -76,6 +76,10 @@ class Engine(Protocol):
         self, ranking: Ranking, limit: int, *, exact: bool = False, embeddings: bool = False
     ) -> list[Scored]:
         """The best posts, ties by id. Scores are exact; unless `exact`, a large index may miss a few posts."""
+        ...
+
+    def request(self, ranking: Ranking, limit: int, *, exact: bool = False) -> Json:
+        """The `_search` body that does what `search` does."""
         ...
 
     def scan(self, filters: Filters = Filters(), *, embeddings: bool = False) -> Iterator[Document]:

@@ -34,6 +34,7 @@ class Filters:
     categories: Sequence[str] = ()
     near: Circle | None = None
     author_ids: Sequence[str] = ()
+    groups: Sequence[str] = ()
     ids: Sequence[str] = ()
 
     def __post_init__(self) -> None:
@@ -56,6 +57,7 @@ class Filters:
             "hashtags": [name.lower().lstrip("#") for name in _names(self.hashtags)],
             "categories": [name.lower() for name in _names(self.categories)],
             "author_id": _names(self.author_ids),
+            "group": _names(self.groups),
             "id": _names(self.ids),
         }
         return {field: values for field, values in wanted.items() if values}

@@ -13,9 +13,12 @@ class Topic:
     narrative: str = ""
 
     @classmethod
-    def typed(cls, text: str) -> "Topic":
-        """The topic for typed words. Its id is made of them, so that judgments find it again."""
-        return cls("-".join(text.casefold().split()), text.strip())
+    def of(cls, topic: "str | Topic") -> "Topic":
+        """A Topic as it is, or that of typed words. Its id is made of them, so that judgments find it again."""
+        if isinstance(topic, Topic):
+            return topic
+        text = topic.encode(errors="replace").decode().strip()
+        return cls("-".join(text.casefold().split())[:200], text)
 
     @property
     def text(self) -> str:

@@ -1,12 +1,23 @@
+import itertools
+import os
+import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
+import servers
 from hypothesis import settings
+
+from crisisrank.cli.main import main
+from crisisrank.engines.address import Address
+from crisisrank.engines.connection import Connection
+from crisisrank.search import Collection
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "examples" / "sample.jsonl"
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +27,72 @@ def shared():
     if not folder.is_dir():
         pytest.skip("there is no ../shared folder of outside data")
     return folder
+
+
+def _server(kind):
+    try:
+        with servers.Server(kind) as server:
+            yield server.url
+    except servers.Unavailable as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The URL of a server with Painless: CRISISRANK_TEST_URL, or else an OpenSearch of our own."""
+    if url := os.environ.get("CRISISRANK_TEST_URL"):
+        yield url.rstrip("/")
+    else:
+        yield from _server("opensearch")
+
+
+@pytest.fixture(scope="session")
+def new_url(cluster):
+    """Makes URLs of indices that do not exist yet. Whatever begins with their names goes at the end."""
+    prefix = f"test-{uuid.uuid4().hex[:8]}"
+    numbers = itertools.count()
+    yield lambda: f"{cluster}/{prefix}-{next(numbers)}"
+    connection = Connection.to(Address.parse(cluster))
+    for name in connection.request("GET", f"/{prefix}*/_alias"):
+        connection.request("DELETE", f"/{name}")
+
+
+@pytest.fixture(scope="session", params=["embedded", "cluster"])
+def new_place(request, tmp_path_factory):
+    """Makes places for a new index, on each engine in turn."""
+    if request.param == "cluster":
+        return request.getfixturevalue("new_url")
+    return lambda: str(tmp_path_factory.mktemp("index") / "posts")
+
+
+@pytest.fixture
+def where(new_place):
+    return new_place()
+
+
+@pytest.fixture(scope="session")
+def sample_index(new_place):
+    """Where the bundled sample is indexed, on each engine in turn. Tests leave it as it is."""
+    place = new_place()
+    Collection.open(place).add_files(SAMPLE)
+    return place
+
+
+@pytest.fixture
+def sample(sample_index):
+    return Collection.open(sample_index)
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd, tmp_path):
+    """Runs the program in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CRISISRANK_INDEX", raising=False)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["crisisrank", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return subprocess.CompletedProcess(arguments, exit.value.code or 0, *capfd.readouterr())
+
+    return run

@@ -1,0 +1,5 @@
+"""`python -m crisisrank`."""
+
+from .cli.main import main
+
+main()

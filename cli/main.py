@@ -1,0 +1,35 @@
+"""The `crisisrank` program: its commands, and how it ends."""
+
+import signal
+import sys
+
+import typer
+
+from ..errors import CrisisrankError
+from .fact_finding import facts
+from .indexing import delete, export, index, info
+from .options import with_groups
+from .searching import search, topics
+from .terminal import say
+
+app = typer.Typer(
+    help="Search posts written during disasters.\n\nExample: crisisrank search --topic needs --posts tweets.csv",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, credentials among them
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (index, search, facts, topics, export, info, delete):
+    app.command()(with_groups(command))
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
+    try:
+        app(prog_name="crisisrank")
+    except CrisisrankError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        sys.exit(1)
