@@ -17,7 +17,8 @@ from ..mappings.fields import Document, Json
 from ..queries import Entities, Filters, Ranking, Topic
 from . import judgments
 from .corpus import Corpus
-from .facts import FACTS, facts_ranking
+from .facts import FACTS
+from .facts_auto import facts_ranking
 from .hits import Hit
 from .methods import PAPER_METHODS, make_ranking
 from .models import check_names
