@@ -20,6 +20,22 @@ ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "sample.jsonl"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI") == "true" and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI. {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of outside data and schemas, which the repository does not hold."""

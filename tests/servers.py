@@ -1,6 +1,7 @@
 """Real servers for the tests and benchmarks, installed once and run on loopback.
 
 python tests/servers.py opensearch 9200     runs one until interrupted
+python tests/servers.py install             only installs them all
 """
 
 import os
@@ -11,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.error
 import urllib.request
 import zipfile
 from pathlib import Path
@@ -177,7 +177,10 @@ class Server:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1] == "install":
+    for kind in ("opensearch", *ELASTICSEARCH):
+        install(kind)
+elif __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with Server(sys.argv[1], int(sys.argv[2]), *sys.argv[3:]) as server:
         print(server.url, flush=True)
