@@ -1,4 +1,4 @@
-"""What a post is about: a linear model on its MiniLM vector and its hashed words (docs/categories.md)."""
+"""What a post is about: a small network on its MiniLM vector and its hashed words (docs/categories.md)."""
 
 import re
 from collections.abc import Sequence
@@ -28,10 +28,12 @@ _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 
 
 class Weights(NamedTuple):
-    """Each array has one column for each of SIGNALS."""
+    """The logits are the sum of three parts: the words, the vector, and a hidden layer on the vector."""
 
-    words: NDArray[np.float32]
-    vector: NDArray[np.float32]
+    words: NDArray[np.float32]  # buckets by signals
+    vector: NDArray[np.float32]  # dimensions by signals
+    hidden: NDArray[np.float32]  # dimensions by units
+    output: NDArray[np.float32]  # units by signals
     bias: NDArray[np.float32]
 
 
@@ -43,7 +45,7 @@ def score_signals(cleaned: Sequence[str], vectors: Vectors | Sequence[Vectors]) 
     for row, text, vector in zip(logits, cleaned, vectors, strict=True):
         buckets = hash_words(text)
         words = weights.words.take(buckets, axis=0).sum(axis=0) / max(len(buckets), 1) ** 0.5
-        row[:] = words + vector @ weights.vector
+        row[:] = words + vector @ weights.vector + np.maximum(vector @ weights.hidden, 0) @ weights.output
     scores = (1 + np.tanh((logits + weights.bias) / 2)) / 2
     scores[[not text for text in cleaned]] = _EMPTY
     return scores
