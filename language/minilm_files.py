@@ -19,8 +19,8 @@ def model_files() -> tuple[Path, Path]:
     if not (os.path.exists(graph) and os.path.exists(tokenizer)):
         from .minilm_graph import build_graph
 
-        _store(tokenizer, _download("tokenizer.json").read_bytes())
-        _store(graph, build_graph(_download("onnx/model_quantized.onnx")))
+        store(tokenizer, _download("tokenizer.json").read_bytes())
+        store(graph, build_graph(_download("onnx/model_quantized.onnx")))
     return graph, tokenizer
 
 
@@ -36,7 +36,7 @@ def _download(name: str) -> Path:
         ) from error
 
 
-def _store(path: Path, content: bytes) -> None:
+def store(path: Path, content: bytes) -> None:
     """Write a file so that other processes see all of it or nothing."""
     draft = path.with_name(uuid4().hex)
     try:
