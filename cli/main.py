@@ -6,8 +6,10 @@ import sys
 import typer
 
 from ..errors import CrisisrankError
+from .evaluating import eval
 from .fact_finding import facts
 from .indexing import delete, export, index, info
+from .labelling import judgments, label
 from .options import with_groups
 from .searching import search, topics
 from .terminal import say
@@ -19,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, credentials among them
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (index, search, facts, topics, export, info, delete):
+for command in (index, search, facts, topics, label, judgments, eval, export, info, delete):
     app.command()(with_groups(command))
 
 

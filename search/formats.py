@@ -34,8 +34,8 @@ def json_line(value: Json) -> str:
 
 
 def trec_word(id: str) -> str:
-    """An id as one column of a TREC file."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]", lambda code: quote(code[0]), id)
+    """An id as one column of a TREC file, in which # begins a comment."""
+    return re.sub(r"^#|[\s\x00-\x1f\x7f-\x9f]", lambda code: quote(code[0]), id)
 
 
 def trec_line(hit: Hit, run: str) -> str:
@@ -43,10 +43,10 @@ def trec_line(hit: Hit, run: str) -> str:
 
 
 def csv_lines(hits: Iterable[Hit]) -> Iterator[str]:
-    yield _csv_line(_CSV_COLUMNS)
+    yield csv_line(_CSV_COLUMNS)
     for hit in hits:
         values = hit.to_json() | (hit.geo or {}) | {"why": hit.why}
-        yield _csv_line([_cell(values.get(column)) for column in _CSV_COLUMNS])
+        yield csv_line(values.get(column) for column in _CSV_COLUMNS)
 
 
 def _cell(value: object) -> object:
@@ -59,7 +59,7 @@ def _cell(value: object) -> object:
     return ("'" if _FORMULA.match(value) else "") + harmless(value)
 
 
-def _csv_line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    csv.writer(line).writerow(map(_cell, cells))
     return line.getvalue()
