@@ -1,17 +1,30 @@
 """Taggers: they find the places and organisations that a post names."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
 from ..errors import CrisisrankError
-from .minilm import Reading
+from .minilm import Reading, open_session
+from .tagger_head import KINDS, THRESHOLDS, head_inputs, spans
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 DEFAULT_TAGGER = "tweet"
+WEIGHTS = Path(__file__).parent / "weights" / "tagger.onnx"
+# What hashtags join to a place with no capital to part them: #prayforchile, #assamfloods.
+HASHTAG_STARTS = ("prayfor", "pray4")
+HASHTAG_ENDS = ("earthquake", "quake", "floods", "flood", "wildfires", "fires", "fire", "relief", "rains")
+
+_HASHTAG_WORDS = re.compile(
+    rf"^(?:{'|'.join(HASHTAG_STARTS)})(?=\w\w)|(?<=\w\w)(?:{'|'.join(HASHTAG_ENDS)})+$", re.IGNORECASE
+)
 _SPACY_LOCATIONS = {"GPE", "LOC", "FAC"}
 
 
@@ -30,6 +43,30 @@ class Tagger(Protocol):
     def tag(self, cleaned: Sequence[str], readings: Sequence[Reading]) -> list[Names]:
         """The names in each cleaned text, given MiniLM's readings of them. Safe to call from several threads."""
         ...
+
+
+class TweetTagger:
+    """A small network on the states that MiniLM has already worked out for the post's vector."""
+
+    name = DEFAULT_TAGGER
+
+    def __init__(self, head: Path | bytes) -> None:
+        self._session = open_session(head)
+
+    def tag(self, cleaned: Sequence[str], readings: Sequence[Reading]) -> list[Names]:
+        counts = [len(reading.words) for reading in readings]
+        found: list[tuple[list[str], list[str]]] = [([], []) for _ in readings]
+        if any(counts):
+            chances = np.asarray(self._session.run(None, head_inputs(readings))[0])
+            for kind in KINDS:
+                for post, start, end in spans(chances[:, kind], counts, THRESHOLDS[kind]):
+                    name = "".join(readings[post].words[start:end]).strip(" ,:;-/&'’(")
+                    if len(name) > 1 and any(map(str.isalpha, name)):
+                        found[post][kind].append(name)
+        return [
+            Names(_distinct(_HASHTAG_WORDS.sub("", place) for place in places), _distinct(organizations))
+            for places, organizations in found
+        ]
 
 
 class SpacyTagger:
@@ -52,7 +89,7 @@ class SpacyTagger:
 def load_tagger(name: str = DEFAULT_TAGGER) -> Tagger:
     """Our own tagger, "tweet", or the entity recogniser of a spaCy pipeline given by name or path."""
     if name == DEFAULT_TAGGER:
-        name = "en_core_web_sm"
+        return TweetTagger(WEIGHTS)
     return SpacyTagger(name, _load_spacy(name))
 
 
