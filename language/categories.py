@@ -20,8 +20,8 @@ SIGNALS = (
 CATEGORIES = SIGNALS[:9]
 WEIGHTS_FILE = Path(__file__).parent / "weights" / "categories.npz"
 BUCKETS = 1 << 16
+THRESHOLD = 0.4
 
-_THRESHOLD = 0.5
 _EMPTY = np.array([signal == "unrelated" for signal in SIGNALS], np.float32)
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[$£€₹?!%]")
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
@@ -53,7 +53,7 @@ def score_signals(cleaned: Sequence[str], vectors: Vectors | Sequence[Vectors]) 
 
 def name_categories(row: Sequence[float] | NDArray[np.float32]) -> list[str]:
     """The categories that apply to a post, given its row of `score_signals`."""
-    return [name for name, score in zip(CATEGORIES, row, strict=False) if score >= _THRESHOLD]
+    return [name for name, score in zip(CATEGORIES, row, strict=False) if score >= THRESHOLD]
 
 
 def hash_words(cleaned: str) -> list[int]:

@@ -51,6 +51,8 @@ CUES = {
     "sympathy": r"pray|thoughts|condolence|rip\b|hearts? go",
 }
 _CUES = {signal: re.compile(rf"\b(?:{cue})", re.IGNORECASE) for signal, cue in CUES.items()}
+_HARM = {"damage", *PEOPLE}  # with a number, such a report is usually factual
+_NUMBER = re.compile(r"\b\d")
 _UNRELATED = {signal: signal == "unrelated" for signal in SIGNALS}
 
 
@@ -81,6 +83,10 @@ def _class_labels(crowd_class: str, text: str) -> dict[str, bool]:
     cleaned = clean(text)
     cued = {signal for signal, cue in _CUES.items() if cue.search(cleaned)}
     labels = {signal: False for signal in TOPICS if signal not in cued and signal not in meant}
+    if meant == ("sympathy",):
+        labels["factual"] = False
+    elif _HARM.intersection(meant) and _NUMBER.search(cleaned):
+        labels["factual"] = True
     if meant == PEOPLE and cued.intersection(PEOPLE):
         return labels | {signal: signal in cued for signal in PEOPLE}
     return labels | {meant[0]: True} if len(meant) == 1 else labels
