@@ -11,6 +11,7 @@ from .fact_finding import facts
 from .indexing import delete, export, index, info
 from .labelling import judgments, label
 from .options import with_groups
+from .publishing import kibana_app
 from .searching import search, topics
 from .terminal import say
 
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 for command in (index, search, facts, topics, label, judgments, eval, export, info, delete):
     app.command()(with_groups(command))
+app.add_typer(kibana_app, name="kibana")
 
 
 def main() -> None:

@@ -1,1 +1,5 @@
-"""Publishes rankings and the Kibana objects that show them."""
+"""Rankings in Kibana: a results index, and the saved objects that show it."""
+
+from .publishing import Publication, publish
+
+__all__ = ["Publication", "publish"]

@@ -1,0 +1,71 @@
+"""The command that publishes rankings to Kibana."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from ..search.methods import METHODS
+from .options import Asking, Filtering, Where, option, with_groups
+from .terminal import say, write
+
+_KIBANA = "Kibana"
+
+kibana_app = typer.Typer(help="Explore rankings in Kibana.", no_args_is_help=True)
+
+
+def publish(
+    asking: Asking,
+    filtering: Filtering,
+    where: Where,
+    text: Annotated[
+        list[str] | None,
+        typer.Argument(help="What you seek; by default the bundled topics.", metavar="[TEXT]"),
+    ] = None,
+    method: Annotated[str, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")] = "auto",
+    entities: Annotated[
+        Literal["loc", "org", "any", "none"] | None, option(None, "As for search. By default the topic says.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        option(None, "Posts for each topic; by default 100 and their copies.", "N", "-n", "--limit"),
+    ] = None,
+    to: Annotated[
+        str | None,
+        option(_KIBANA, "Where the results go; on a cluster, INDEX-results by default.", "URL|NAME"),
+    ] = None,
+    kibana: Annotated[
+        str | None,
+        option(_KIBANA, "Its address; port 5601 by default, for a cluster on localhost:9200.", "URL"),
+    ] = None,
+    space: Annotated[str | None, option(_KIBANA, "The id of a space, if not the default one.", "ID")] = None,
+    output: Annotated[
+        Path | None, option(_KIBANA, "Write the saved objects to this file instead.", "FILE.ndjson")
+    ] = None,
+) -> None:
+    """Store rankings and the fact-checkable posts on a cluster, and install a dashboard for them.
+
+    Example: crisisrank kibana publish --index http://localhost:9200/floods
+    """
+    from ..kibana import publish
+
+    done = publish(
+        where.index,
+        asking.chosen(" ".join(text or ())) if text or asking != Asking() else (),
+        method=method,
+        entities=entities,
+        limit=limit,
+        filters=filtering.filters,
+        to=to,
+        kibana=kibana,
+        space=space,
+        output=output,
+        credentials=where.credentials,
+    )
+    say(f"Published {done.results:,} results of {done.topics} topics to {done.index}.")
+    if output:
+        say(f"Import {output} in Kibana, under Stack Management, Saved Objects. The dashboard is then at:")
+    write([f"{done.dashboard}\n"])
+
+
+kibana_app.command()(with_groups(publish))
