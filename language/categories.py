@@ -48,7 +48,7 @@ def score_signals(cleaned: Sequence[str], vectors: Vectors | Sequence[Vectors]) 
         row[:] = words + vector @ weights.vector + np.maximum(vector @ weights.hidden, 0) @ weights.output
     scores = (1 + np.tanh((logits + weights.bias) / 2)) / 2
     scores[[not text for text in cleaned]] = _EMPTY
-    return scores
+    return scores.astype(np.float32, copy=False)
 
 
 def name_categories(row: Sequence[float] | NDArray[np.float32]) -> list[str]:
