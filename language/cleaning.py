@@ -6,7 +6,7 @@ import unicodedata
 
 import regex
 
-_URL = re.compile(r"(?:https?:/|www\.|pic\.twitter\.com/)\S*|\bh(?:t|tt|ttp|ttps)?:?(?=…$)", re.IGNORECASE)
+_URL = re.compile(r"(?:https?:/|\bwww\.|pic\.twitter\.com/)\S*|\bh(?:t|tt|ttp|ttps)?:?(?=…$)", re.IGNORECASE)
 _RELAY = re.compile(r"\b(?:RT|MT|via)\b:? ?@\w+(?:[.@]\w+)*:?|^RT\b:?", re.IGNORECASE)
 _ADDRESSEES = re.compile(r"^[\s\"“]*(?:@\w+[\s:,]*)+")
 _MENTION = re.compile(r"(?<!\w)@\w+")
@@ -16,9 +16,11 @@ _WORD_BREAK = re.compile(
     r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Z][a-z])"
 )
 _UNSEEN = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{So}\p{Sk}\ufe0f]--[\u200c\u200d°]]+", regex.V1)
+_PILED_ACCENTS = regex.compile(r"[\p{M}\uff9e\uff9f]{30,}")  # normalising is quadratic in such a run
 _NOT_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}]+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_CUT_OFF = re.compile(r"(?:…|\.\.\.)\s*(?:https?://\S*)?\s*$")
+_CUT_OFF = re.compile(r"(?:…|\.\.\.)\s*+(?:https?://\S{0,100}+)?\s*+$")
+_ENTITY = re.compile(r"&#?\w{1,10};")  # html.unescape alone would read "rice&parathas" as "rice¶thas"
 
 
 def clean(text: str) -> str:
@@ -31,7 +33,12 @@ def clean(text: str) -> str:
 
 
 def without_links(text: str) -> str:
-    return _URL.sub(" ", html.unescape(text))
+    return _URL.sub(" ", unescaped(text))
+
+
+def unescaped(text: str) -> str:
+    """With HTML entities as the characters that they stand for."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def spelled_out(text: str) -> str:
@@ -57,5 +64,5 @@ def is_cut_from(text: str, whole: str) -> bool:
 def _body(text: str) -> str:
     text = without_links(text)
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFKC", _UNSEEN.sub(" ", text))
+        text = unicodedata.normalize("NFKC", _UNSEEN.sub(" ", _PILED_ACCENTS.sub("", text)))
     return _ADDRESSEES.sub("", _RELAY.sub(" ", text))

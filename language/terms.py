@@ -24,7 +24,7 @@ _WORD = regex.compile(
     regex.V1,
 )
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
-_TAG = re.compile(r"[#@](\w+)")
+_TAG = regex.compile(r"[#@](\w+)")  # re's \w would stop at a Devanagari vowel sign
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _DIGIT_RUN = re.compile(r"\d[\d ().-]{5,}\d")
 _PHONE_DIGITS = 7
@@ -51,7 +51,7 @@ def stems(text: str) -> list[str]:
 @lru_cache(1 << 15)
 def stem(word: str) -> str:
     """Without case, accents or English endings. Empty for a stop word, unless in capitals, as WHO is."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold())
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word[: 4 * MAX_TERM_LENGTH]).casefold())
     if plain in STOP_WORDS and word != "WHO":
         return ""
     with _stemmer_turn:

@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 import orjson
 
+from ..indexer.readers.tables import FORMULA
 from ..mappings.fields import Json
 from .hits import Hit
 
 # Control codes, and the marks that reorder what is shown or end a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 _CSV_COLUMNS = (
     "topic rank score id text created_at author url lang locations organizations categories lat lon"
     " similarity entity copies relevant why"
@@ -56,7 +56,7 @@ def _cell(value: object) -> object:
         value = "; ".join(map(str, value))
     if not isinstance(value, str):
         return value
-    return ("'" if _FORMULA.match(value) else "") + harmless(value)
+    return ("'" if FORMULA.match(value) else "") + harmless(value)
 
 
 def csv_line(cells: Iterable[object]) -> str:

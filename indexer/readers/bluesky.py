@@ -6,6 +6,7 @@ from typing import Any
 from ..records import Deletion, Notice, Record
 from .drafts import Draft
 from .ids import required_id
+from .mastodon import html_to_text
 
 _POSTS = "app.bsky.feed.post"
 
@@ -35,11 +36,17 @@ def _read_event(event: Mapping[str, Any]) -> Draft | Record:
     return _draft(uri, commit["record"], None)
 
 
+def _text(record: Mapping[str, Any]) -> Any:
+    """The Bridgy Fed bridge cuts a long post to fit, and keeps the whole of it as HTML."""
+    original = record.get("bridgyOriginalText")
+    return html_to_text(original) if original and "[…]" in record["text"] else record["text"]
+
+
 def _draft(uri: str, record: Mapping[str, Any], handle: str | None) -> Draft:
     account, _, key = uri.removeprefix("at://").split("/")
     return Draft(
         id=uri,
-        text=record["text"],
+        text=_text(record),
         time=record.get("createdAt") or record.get("created_at"),
         author=handle,
         author_id=account,

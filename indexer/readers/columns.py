@@ -36,7 +36,7 @@ _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?", re.IGNORECASE)
 
 @lru_cache(maxsize=4096)
 def plain_name(name: object) -> str:
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", str(name))).casefold()
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", str(name)[:200])).casefold()
 
 
 _PLAIN_NAMES = {field: [plain_name(name) for name in names.split()] for field, names in _NAMES.items()}
@@ -45,31 +45,35 @@ _PLAIN_NAMES = {field: [plain_name(name) for name in names.split()] for field, n
 @lru_cache(maxsize=256)
 def fields_of(keys: tuple[str, ...]) -> dict[str, list[str]]:
     """The keys that may hold each field, best first."""
+    spellings: dict[str, list[str]] = {}
+    for key in keys:
+        spellings.setdefault(plain_name(key), []).append(key)
     found = {
-        field: [key for name in names for key in keys if plain_name(key) == name]
+        field: [key for name in names for key in spellings.get(name, ())]
         for field, names in _PLAIN_NAMES.items()
     }
     return {field: candidates for field, candidates in found.items() if candidates}
 
 
-def draft_of(value: Mapping[str, Any]) -> Draft:
+def draft_of(value: Mapping[str, Any], fields: dict[str, list[str]] | None = None) -> Draft:
     draft = Draft()
-    fields = fields_of(tuple(value))
+    fields = fields or fields_of(tuple(value))
     for field, keys in fields.items():
         for key in keys:
-            if _holds(field, value[key]):
-                setattr(draft, field, value[key])
-                if value[key] != "":  # an empty text gives way to another column's
+            found = value[key]
+            if _holds(field, found):
+                setattr(draft, field, found)
+                if found != "":  # an empty text gives way to another column's
                     break
-    if isinstance(draft.author, Mapping):
+    if isinstance(draft.author, dict):
         user = draft.author
         draft.author = (
             user.get("screen_name") or user.get("username") or user.get("handle") or user.get("name")
         )
         draft.author_id = user.get("id_str") or user.get("id") or draft.author_id
-    if isinstance(draft.place, Mapping):
+    if isinstance(draft.place, dict):
         draft.place = draft.place.get("full_name") or draft.place.get("fullName") or draft.place.get("name")
-    if len(fields.get("time", ())) > 1:
+    if draft.time and len(fields["time"]) > 1:
         _join_date_and_clock(draft, value[fields["time"][-1]])
     return draft
 

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from ..records import Record
 from .columns import fields_of
-from .limits import RECORD_TOO_LONG
+from .limits import MAX_RECORD_CHARACTERS, RECORD_TOO_LONG
 from .options import ReadOptions
 from .problems import Unreadable, check_decoded, rejected
 from .tables import HEADER_ROWS, Table, header_score, names_in, no_text_column
@@ -19,6 +19,7 @@ from .text import bounded_lines
 SEPARATORS = ",\t;|"
 
 _ONE_COLUMN = "\x1f"  # a separator that never occurs, so commas stay in the text
+_SECOND_TRIES = 200_000  # lines that may be parsed again, beyond ten for each line read
 _ID = re.compile(r"'?\d+'?")
 
 
@@ -94,7 +95,9 @@ def read_delimited(text: TextIO, layout: Layout, source: str, options: ReadOptio
     table = Table(layout.header, layout.sample, source, options)
     yield from table.title_remarks(layout.above)
     lines = _Lines(islice(bounded_lines(text), layout.start, None), layout.start)
-    rows = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
+    rows = csv.reader(
+        lines, delimiter=layout.separator, skipinitialspace=not table.is_our_output, strict=True
+    )
     while True:
         number = lines.begin_row()
         try:
@@ -115,6 +118,8 @@ class _Lines:
         self._lines = lines
         self._returned: deque[str | None] = deque()
         self._before = skipped
+        self._size = 0
+        self._given_back = 0
 
     def __iter__(self) -> "_Lines":
         return self
@@ -128,15 +133,24 @@ class _Lines:
             self.taken.append("")
             raise Unreadable(RECORD_TOO_LONG)
         self.taken.append(line)
+        self._size += len(line)
+        if self._size > MAX_RECORD_CHARACTERS:
+            raise csv.Error
         return line
 
     def begin_row(self) -> int:
         """The number of the next row's first line."""
         self._before += len(self.taken)
         self.taken.clear()
+        self._size = 0
         return self._before + 1
 
     def keep_first(self) -> str:
+        """Give back all but the row's first line, unless the same lines keep being swallowed."""
+        self._given_back += len(self.taken) - 1
+        if len(self.taken) > 1 and self._given_back > _SECOND_TRIES + 10 * self._before:
+            self._given_back -= len(self.taken) - 1
+            raise Unreadable(f"quotes are unbalanced throughout these {len(self.taken):,} lines")
         self._returned.extendleft(reversed(self.taken[1:]))
         del self.taken[1:]
         return self.taken[0]

@@ -13,6 +13,7 @@ from .problems import Unreadable, where
 from .times import read_time
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_HANDLE = re.compile(r"\w+")
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 
 
@@ -32,17 +33,24 @@ class Draft:
     place: Any = None
     verbatim: bool = False  # the text is free of Twitter's escapes, and may be empty
     is_tweet: bool = False  # so a link can be made from its id
+    id_is_rounded: bool = False  # as the other ids of its column show
 
 
 def finish(draft: Draft, options: ReadOptions, source: str, line: int | None) -> list[Record]:
     """The post, then a remark for each value that was assumed or dropped. Raises Unreadable."""
     notes: list[tuple[str, Any]] = []
     post = Post("", _text(draft))
-    _add_time(post, draft, options, notes)
-    _add_point(post, draft, notes)
-    _add_labels(post, draft, notes)
+    if draft.time is not None:
+        _add_time(post, draft, options, notes)
+    if draft.point is not None or draft.lat is not None or draft.lon is not None:
+        _add_point(post, draft, notes)
+    if draft.author or draft.author_id or draft.url or draft.lang or draft.place or draft.hashtags:
+        _add_labels(post, draft, notes)
     _add_id(post, draft, notes)
-    return [post, *(Remark(message, where(source, line, value)) for message, value in notes)]
+    records: list[Record] = [post]
+    for message, value in notes:
+        records.append(Remark(message, where(source, line, value)))
+    return records
 
 
 def _text(draft: Draft) -> str:
@@ -64,8 +72,6 @@ def _whole(text: str) -> str:
 
 
 def _add_time(post: Post, draft: Draft, options: ReadOptions, notes: list[tuple[str, Any]]) -> None:
-    if draft.time is None:
-        return
     try:
         post.created_at, zoned = read_time(draft.time, options)
     except Unreadable as error:
@@ -78,11 +84,10 @@ def _add_time(post: Post, draft: Draft, options: ReadOptions, notes: list[tuple[
 
 def _add_point(post: Post, draft: Draft, notes: list[tuple[str, Any]]) -> None:
     given = draft.point if draft.lat is None and draft.lon is None else {"lat": draft.lat, "lon": draft.lon}
-    if given is not None:
-        try:
-            post.geo = point_of(given)
-        except Unreadable as error:
-            notes.append((f"points were dropped: {error}", given))
+    try:
+        post.geo = point_of(given)
+    except Unreadable as error:
+        notes.append((f"points were dropped: {error}", given))
 
 
 def _add_labels(post: Post, draft: Draft, notes: list[tuple[str, Any]]) -> None:
@@ -112,11 +117,13 @@ def _label(value: Any, notes: list[tuple[str, Any]]) -> str | None:
 
 def _add_id(post: Post, draft: Draft, notes: list[tuple[str, Any]]) -> None:
     try:
+        if draft.id_is_rounded:
+            raise RoundedId
         post.id = _whole(exact_id(draft.id))
     except RoundedId:
         notes.append(("a spreadsheet rounded the ids, so posts got ids derived from their content", draft.id))
     if not post.id:
         post.id = content_id(post.text, post.created_at or draft.time, post.author)
     elif draft.is_tweet and not post.url and post.id.isdigit():
-        handle = post.author if post.author and re.fullmatch(r"\w+", post.author) else "i"
+        handle = post.author if post.author and _HANDLE.fullmatch(post.author) else "i"
         post.url = f"https://twitter.com/{handle}/status/{post.id}"

@@ -11,9 +11,10 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import IO
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from ...errors import CrisisrankError
 from ..records import Record, Remark
@@ -24,12 +25,12 @@ from .problems import Unreadable, rejected, where
 from .sheets import read_workbook
 from .streams import READ_ERRORS, Origin, Stream
 
-_DECOMPRESSORS = {b"\x1f\x8b\x08": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_DECOMPRESSORS = {rb"\x1f\x8b\x08": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX/|~\$)")
 _NOT_DATA = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|ico|mp[34]|mov|webm|pdf|docx?|html?|css|md|py|ipynb|sh)$"
-    r"|(?:^|/)(?:readme|licen[cs]e)(?:\.txt)?$",
+    r"|(?:^|/)(?:(?:readme|licen[cs]e)[\w-]*(?:\.txt|\.rst)?|thumbs\.db|desktop\.ini)$",
     re.IGNORECASE,
 )
 _TWITTER_ARCHIVE = re.compile(r"(.*/|)data/(?:manifest|tweets?|js/tweet_index)\.js")
@@ -45,7 +46,7 @@ def read_files(paths: Iterable[str | Path], options: ReadOptions = DEFAULTS) -> 
     for name in names:
         if name != "-" and not os.path.exists(name):
             raise CrisisrankError(f"{name} does not exist. Name a file or a folder, or - for standard input.")
-    return (record for name in names for record in _read_path(name, options))
+    return chain.from_iterable(_read_path(name, options) for name in names)
 
 
 def _read_path(path: str, options: ReadOptions) -> Iterator[Record]:
@@ -66,11 +67,18 @@ def _read_path(path: str, options: ReadOptions) -> Iterator[Record]:
 def _read_folder(folder: str, options: ReadOptions) -> Iterator[Record]:
     failures: list[OSError] = []
     names = []
-    for parent, folders, files in os.walk(folder, onerror=failures.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    seen: set[str] = set()
+    for parent, folders, files in os.walk(folder, onerror=failures.append, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:  # a link back to a folder that has been read
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         names += [Path(parent, name).relative_to(folder).as_posix() for name in files]
     for failure in failures:
         yield rejected(failure.filename, None, _reason(failure))
+    if not names:
+        yield Remark("folders were empty", where(folder, None))
     for name in _data_files(names, folder):
         if isinstance(name, Remark):
             yield name
@@ -94,7 +102,7 @@ def _read(stream: Stream, source: str, options: ReadOptions) -> Iterator[Record]
     if stream.depth > MAX_ARCHIVE_DEPTH:
         raise Unreadable(f"archives are nested more than {MAX_ARCHIVE_DEPTH} deep; unpack it yourself first")
     for magic, decompress in _DECOMPRESSORS.items():
-        if stream.head.startswith(magic):
+        if re.match(magic, stream.head):
             with decompress(stream) as file:
                 yield from _read(Stream(file, stream.origin, stream.depth + 1), source, options)
             return
@@ -115,7 +123,10 @@ def _read_zip(stream: Stream, source: str, options: ReadOptions) -> Iterator[Rec
         except (NotImplementedError, ValueError) as error:
             raise Unreadable(f"the zip cannot be opened ({error})") from None
         stream.origin.check_room(sum(member.file_size for member in archive.infolist()))
-        names = [name for name in archive.namelist() if not name.endswith("/")]
+        members: dict[str, list[ZipInfo]] = {}  # a zip that was appended to may hold a name twice
+        for member in archive.infolist():
+            members.setdefault(member.filename, []).append(member)
+        names = [name for name in members if not name.endswith("/")]
         if "xl/workbook.xml" in names:
             yield from read_workbook(file, source, options)
         elif "mimetype" in names or "[Content_Types].xml" in names:
@@ -125,14 +136,15 @@ def _read_zip(stream: Stream, source: str, options: ReadOptions) -> Iterator[Rec
                 if isinstance(name, Remark):
                     yield name
                 else:
-                    yield from _read_member(archive, name, stream, f"{source}/{name}", options)
+                    for member in members[name]:
+                        yield from _read_member(archive, member, stream, f"{source}/{name}", options)
 
 
 def _read_member(
-    archive: ZipFile, name: str, outer: Stream, source: str, options: ReadOptions
+    archive: ZipFile, member: ZipInfo, outer: Stream, source: str, options: ReadOptions
 ) -> Iterator[Record]:
     try:
-        with archive.open(name) as file:
+        with archive.open(member) as file:
             yield from _read(Stream(file, outer.origin, outer.depth + 1), source, options)
     except (*READ_ERRORS, RuntimeError) as error:  # zipfile's RuntimeError: a password or an unknown method
         yield rejected(source, None, _reason(error))

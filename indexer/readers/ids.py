@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from .limits import MAX_ID_BYTES
@@ -21,6 +23,8 @@ class RoundedId(Unreadable):
 
 def exact_id(value: Any) -> str:
     """The id without a spreadsheet's quotes. Empty when there is none."""
+    if type(value) is str and value.isdigit() and len(value) < 30 and value[-3:] != "000":
+        return value  # nearly every id
     if value is None:
         return ""
     if type(value) not in (str, int, float):
@@ -38,6 +42,12 @@ def exact_id(value: Any) -> str:
     return text
 
 
+def are_rounded(ids: Iterable[Any]) -> bool:
+    """Whether a column of long ids has only zeros after the fifteenth digit, as a spreadsheet leaves it."""
+    long = {id for id in ids if isinstance(id, str) and id.isdigit() and len(id) > 17}
+    return len(long) >= 3 and not any(id[15:].strip("0") for id in long)
+
+
 def required_id(value: Any) -> str:
     """The id that a notice names."""
     if not (found := exact_id(value)) or not found.isprintable():
@@ -47,5 +57,7 @@ def required_id(value: Any) -> str:
 
 def content_id(text: str, time: object, author: str | None) -> str:
     """The same for the same post, whichever kind of file holds it."""
-    content = "\n".join((" ".join(text.split()), str(time or ""), author or ""))
+    content = f"{' '.join(text.split())}\n{time or ''}\n{author or ''}"
+    if len(content) < 2000:  # normalising is quadratic in a run of accents
+        content = unicodedata.normalize("NFC", content)
     return "c" + hashlib.blake2b(content.encode(errors="replace"), digest_size=10).hexdigest()

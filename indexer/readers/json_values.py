@@ -3,14 +3,17 @@
 A streaming parser would stop at the first damaged record. This finds the next one, and knows its line.
 """
 
+import io
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+import orjson
+
 from .limits import MAX_RECORD_CHARACTERS, RECORD_TOO_LONG
 from .problems import Unreadable
-from .text import skip_line
 
 Scanned = tuple[int, str, dict[str, Any] | Unreadable]  # line, raw text, and the object or what is wrong
 
@@ -26,6 +29,7 @@ class JsonScanner:
     def __init__(self, text: TextIO, *, in_script: bool = False) -> None:
         """In a script, the JSON is what follows the first equals sign."""
         self._text = text
+        self._returned: deque[str] = deque()
         self._buffer = ""
         self._at = 0
         self._line = 1
@@ -37,12 +41,19 @@ class JsonScanner:
 
     def __iter__(self) -> Iterator[Scanned]:
         damaged = False
-        while self._find_record():
+        while True:
+            if self._at == len(self._buffer) and not self._open_arrays:
+                yield from self._whole_lines()
+            if not self._find_record():
+                break
             line = self._line
             if found := self._parse():
                 value, end = found
+                if end - self._at > MAX_RECORD_CHARACTERS:
+                    value = Unreadable(RECORD_TOO_LONG)
                 damaged = damaged or isinstance(value, Unreadable)
                 yield line, self._take(end), value
+                self._trim()
             elif len(self._buffer) - self._at <= MAX_RECORD_CHARACTERS:
                 self._read_more()
             elif self._open_arrays or self._buffer.find("\n", self._at, -1) >= 0:
@@ -54,6 +65,19 @@ class JsonScanner:
         if self._open_arrays > 0 and not damaged:
             yield self._line, "", Unreadable("the file ends before its array does, so it may be cut off")
 
+    def _whole_lines(self) -> Iterator[Scanned]:
+        """The quick way through JSON Lines. The first line that is not one sound object stays in the buffer."""
+        while (raw := self._read_piece()).startswith("{") and raw.endswith("}\n"):
+            try:
+                value = orjson.loads(raw)
+            except orjson.JSONDecodeError:  # it also refuses NaN and half emoji, which json accepts
+                break
+            if type(value.get("id")) is float:  # it rounds whole numbers of over 64 bits
+                break
+            yield self._line, raw, value
+            self._line += 1
+        self._buffer, self._at = raw, 0
+
     def _find_record(self) -> bool:
         """Pass over the brackets, commas and space between records. False at the end of the text."""
         while True:
@@ -64,9 +88,7 @@ class JsonScanner:
                 self._indent = len(between) - between.rfind("\n") - 1
             if self._at < len(self._buffer):
                 return True
-            self._buffer, self._at = self._text.readline(_PIECE), 0
-            if self._buffer.startswith("{"):
-                return True
+            self._buffer, self._at = self._read_piece(), 0
             if not self._buffer:
                 return False
 
@@ -115,13 +137,26 @@ class JsonScanner:
         one_line = "\n" not in pieces[0]
         wanted = min(max(2 * size, 4096), MAX_RECORD_CHARACTERS + 1)
         while size < wanted and not self._ended:
-            piece = self._text.readline(_PIECE)
+            piece = self._read_piece()
             pieces.append(piece)
             size += len(piece)
             self._ended = not piece
             if (one_line and piece.endswith("\n")) or (size < _PIECE and piece.startswith(("{", "}"))):
                 break
         self._buffer, self._at = "".join(pieces), 0
+
+    def _read_piece(self) -> str:
+        return self._returned.popleft() if self._returned else self._text.readline(_PIECE)
+
+    def _trim(self) -> None:
+        """After a record, drop a finished line. Give back a long buffer, since each error counts its lines."""
+        if self._at == len(self._buffer) - 1 and self._buffer.endswith("\n"):
+            self._take(len(self._buffer))
+            self._indent = 0
+        elif len(self._buffer) > 2 * _PIECE:
+            rest = io.StringIO(self._buffer[self._at :])
+            self._returned.extendleft(reversed(list(iter(lambda: rest.readline(_PIECE), ""))))
+            self._buffer, self._at, self._ended = "", 0, False
 
     def _take(self, end: int) -> str:
         taken = self._buffer[self._at : end]
@@ -131,5 +166,6 @@ class JsonScanner:
 
     def _skip_line(self) -> None:
         if not self._take(len(self._buffer)).endswith("\n"):
-            skip_line(self._text)
+            while (piece := self._read_piece()) and not piece.endswith("\n"):
+                pass
             self._line += 1

@@ -48,5 +48,8 @@ def read_event(value: Mapping[str, Any]) -> Draft | Record | None:
 
 def _text(status: Mapping[str, Any]) -> str:
     """The content warning, if any, and then the content."""
-    lines = _BLOCK_END.sub("\n\n", _LINE_BREAK.sub("\n", status["content"] or ""))
-    return f"{status.get('spoiler_text') or ''}\n\n{html.unescape(_TAG.sub('', lines))}".strip()
+    return f"{status.get('spoiler_text') or ''}\n\n{html_to_text(status['content'] or '')}".strip()
+
+
+def html_to_text(markup: str) -> str:
+    return html.unescape(_TAG.sub("", _BLOCK_END.sub("\n\n", _LINE_BREAK.sub("\n", markup)))).strip()

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from typing import Any
 
 from .problems import Unreadable
 
-_DEGREES = re.compile(r"'?([-+]?\d*[.,]?\d+(?:E-\d+)?) ?°? ?([NSEW]?)")
+_DEGREES = re.compile(r"'?([-+]?(?:\d++(?:[.,]\d++)?|[.,]\d++)(?:E[-+]?\d+)?) ?°? ?([NSEW]?)")
 _NUMBER = r"([-+]?\d+(?:\.\d+)?)"
 _WELL_KNOWN_TEXT = re.compile(rf"POINT ?\({_NUMBER} {_NUMBER}\)", re.IGNORECASE)
 _PAIR = re.compile(rf"['(\[]?{_NUMBER}[,; ] ?{_NUMBER}[)\]]?")
@@ -15,7 +14,7 @@ _PAIR = re.compile(rf"['(\[]?{_NUMBER}[,; ] ?{_NUMBER}[)\]]?")
 
 def point_of(value: Any) -> dict[str, float] | None:
     """From named parts, GeoJSON, well-known text or a pair. None when the value is about something else."""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return _from_mapping(value)
     if isinstance(value, str):
         if match := _WELL_KNOWN_TEXT.fullmatch(value):
@@ -27,13 +26,13 @@ def point_of(value: Any) -> dict[str, float] | None:
     raise Unreadable("they are not a latitude and a longitude")
 
 
-def _from_mapping(value: Mapping[str, Any]) -> dict[str, float] | None:
+def _from_mapping(value: dict[str, Any]) -> dict[str, float] | None:
     lat = value.get("lat", value.get("latitude"))
     lon = value.get("lon", value.get("lng", value.get("longitude")))
     if lat is not None or lon is not None:
         return _point(lat, lon)
     inner = value.get("coordinates")
-    if isinstance(inner, Mapping):
+    if isinstance(inner, dict):
         return _from_mapping(inner)
     if isinstance(inner, list) and len(inner) in (2, 3):
         return _point(inner[1], inner[0])
@@ -60,7 +59,7 @@ def _degrees(value: Any) -> float:
     if type(value) is float:
         return value
     match = _DEGREES.fullmatch(
-        unicodedata.normalize("NFKC", str(value)).replace("\u2212", "-").strip().upper()
+        unicodedata.normalize("NFKC", str(value)[:100]).replace("\u2212", "-").strip().upper()
     )
     if not match:
         raise Unreadable("they are not a latitude and a longitude")

@@ -73,10 +73,12 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _cell(value: Any) -> Any:
-    from openpyxl.utils.escape import unescape
-
     if isinstance(value, str):
-        return unescape(value).replace("\r\n", "\n")
+        if "_x" in value:  # _x000D_ is a carriage return
+            from openpyxl.utils.escape import unescape
+
+            value = unescape(value)
+        return value.replace("\r\n", "\n")
     return float(value) if type(value) is int and SPREADSHEET_PRECISION <= value < 10**30 else value
 
 

@@ -7,13 +7,15 @@ from typing import Any
 from ..records import Record, Remark
 from .columns import apply_named_columns, draft_of, fields_of, plain_name
 from .drafts import finish
+from .ids import are_rounded
 from .options import ReadOptions
 from .problems import Unreadable, where
 from .times import settle_date_order
 
 HEADER_ROWS = 30  # how far down a header is looked for
 
-_DEFUSED_FORMULA = re.compile(r"^'(?=[=+\-@\t\r\n])")
+# Our CSV output puts an apostrophe before a cell that starts like this, so that no spreadsheet runs it.
+FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|\t)")
 
 Row = Sequence[Any]
 
@@ -52,9 +54,14 @@ class Table:
                 raise Unreadable(
                     f"--{field}-column {name!r} is not in the header ({', '.join(self.names):.200})"
                 )
-        self._is_our_output = {"rank", "score", "id", "text"} <= plain.keys()
+        self.is_our_output = {"rank", "score", "id", "text"} <= plain.keys()
         self._columns = {field: plain[plain_name(keys[0])] for field, keys in fields_of(self.names).items()}
         self._columns |= {field: plain[plain_name(name)] for field, name in options.columns.items()}
+        self._fields = fields_of(self.names)
+        used = {plain[plain_name(key)] for keys in self._fields.values() for key in keys}
+        self._used = [(self.names[index], index) for index in used | set(self._columns.values())]
+        self._text_name = self.cell(self._header, "text")
+        self._ids_are_rounded = are_rounded(self.cell(row, "id") for row in sample)
         self._options = settle_date_order((self.cell(row, "time") for row in sample), options)
 
     def cell(self, row: Row, field: str) -> Any:
@@ -64,15 +71,17 @@ class Table:
 
     def read(self, row: Row, line: int) -> list[Record]:
         """Nothing for an empty row or a repeated header. Raises Unreadable."""
-        cells = [cell.strip() if isinstance(cell, str) else cell for cell in row]
-        if cells[: len(self._header)] == self._header or all(cell in ("", None) for cell in cells):
+        if len(row) < len(self.names):
+            row = [*row, *[None] * (len(self.names) - len(row))]
+        tidy = _without_apostrophe if self.is_our_output else str.strip
+        value = {name: tidy(row[at]) if type(row[at]) is str else row[at] for name, at in self._used}
+        draft = draft_of(value, self._fields)
+        if self._options.columns:
+            apply_named_columns(draft, value, self._options, self._source, line)
+        if draft.text in (None, "", self._text_name) and names_in(row) in ([], self._header):
             return []
-        if self._is_our_output:
-            cells = [_DEFUSED_FORMULA.sub("", cell) if isinstance(cell, str) else cell for cell in row]
-        value = dict(zip(self.names, cells, strict=False))
-        draft = draft_of(value)
-        draft.verbatim = self._is_our_output
-        apply_named_columns(draft, value, self._options, self._source, line)
+        draft.verbatim = self.is_our_output
+        draft.id_is_rounded = self._ids_are_rounded and str(draft.id).endswith("000")
         return finish(draft, self._options, self._source, line)
 
     def title_remarks(self, above: Sequence[Row]) -> list[Record]:
@@ -80,8 +89,12 @@ class Table:
         return [
             Remark("rows above the header were skipped", where(self._source, line, " ".join(names)))
             for line, row in enumerate(above, 1)
-            if (names := names_in(row))
+            if (names := names_in(row)) and not names[0].lower().startswith("sep=")
         ]
+
+
+def _without_apostrophe(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -11,13 +11,15 @@ WESTERN = "cp1252"
 _UNICODE = ["utf_8", "utf_16"]
 
 
-def encoding_of(sample: bytes, *, unicode_only: bool = False) -> str:
+def encoding_of(sample: bytes) -> str:
     """Unicode, or what Excel and Notepad save in western locales. Other code pages cannot be told apart."""
+    if sample.isascii():
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        sample, cp_isolation=_UNICODE if unicode_only else [*_UNICODE, WESTERN], threshold=9
-    ).best()
+    # Any bytes pass for cp1252, so one stray byte would garble a whole file of UTF-8.
+    allowed = [*_UNICODE, WESTERN] if sample.decode(errors="ignore").isascii() else _UNICODE
+    match = from_bytes(sample, cp_isolation=allowed, threshold=9).best()
     return match.encoding if match else "utf_8"
 
 
@@ -43,9 +45,5 @@ def bounded_lines(text: TextIO) -> Iterator[str | None]:
             yield line.removeprefix("\ufeff")
         else:
             yield None
-            skip_line(text)
-
-
-def skip_line(text: TextIO) -> None:
-    while (piece := text.readline(2**20)) and not piece.endswith("\n"):
-        pass
+            while line and not line.endswith("\n"):
+                line = text.readline(2**20)

@@ -3,17 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from typing import Any
 
 from ...errors import CrisisrankError
 from .options import DEFAULTS, ReadOptions
 from .problems import Unreadable
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_TWITTER = re.compile(rf"\w{{3}} ({'|'.join(_MONTHS)}) (\d\d) (\d\d:\d\d:\d\d) ([-+]\d{{4}}) (\d{{4}})")
+_MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES, 1)}
+_TWITTER = re.compile(rf"\w{{3}} ({'|'.join(_MONTHS)}) (\d\d) (\d\d:\d\d:\d\d) ([-+]\d\d)(\d\d) (\d{{4}})")
+_UTC = re.compile(r"([1-9]\d{3}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|\+00:00)")
+_DAY_AND_CLOCK = re.compile(
+    r"([^:]{6,30}?),? (?:@ )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(?: ?([AP])M)?", re.IGNORECASE
+)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./+-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_OR_MONTH_NAME = re.compile(rf"^\d{{4}}|{'|'.join(_MONTHS)}", re.IGNORECASE)
@@ -36,9 +41,15 @@ def parse_time(text: str, options: ReadOptions = DEFAULTS) -> str:
 def read_time(value: Any, options: ReadOptions) -> tuple[str, bool]:
     """The time as UTC, and whether the value named its own zone. Raises Unreadable."""
     try:
+        if type(value) is str and (tweet := _TWITTER.fullmatch(value)):
+            value = f"{tweet[6]}-{_MONTHS[tweet[1]]}-{tweet[2]}T{tweet[3]}{tweet[4]}:{tweet[5]}"
+        if type(value) is str and (utc := _UTC.fullmatch(value)):
+            datetime.fromisoformat(value)  # refuses 31 April
+            return f"{utc[1]}T{utc[2]}Z", True
         time = value if isinstance(value, datetime) else _parse(str(value).strip(), options)
         zoned = time.tzinfo is not None
-        time = (time if zoned else time.replace(tzinfo=options.zone)).astimezone(UTC)
+        if zoned or options.timezone:
+            time = (time if zoned else time.replace(tzinfo=options.zone)).astimezone(UTC)
     except (ValueError, ArithmeticError):
         raise Unreadable(_NOT_A_DATE) from None
     if time.year < 1000:  # placeholders, such as 0001-01-01
@@ -60,14 +71,24 @@ def _evident_order(first: int, second: int) -> str | None:
 
 
 def _parse(text: str, options: ReadOptions) -> datetime:
+    if len(text) > 100:
+        raise ValueError(text)
     if _NUMBER.fullmatch(text):
         return _from_number(text)
-    if tweet := _TWITTER.fullmatch(text):
-        month, day, clock, offset, year = tweet.groups()
-        text = f"{year}-{_MONTHS.index(month) + 1:02}-{day}T{clock}{offset}"
-    with suppress(ValueError):
+    try:
         return datetime.fromisoformat(text)
-    return _from_words(text, options)
+    except ValueError:
+        return _from_day_and_clock(text, options) or _from_words(text, options)
+
+
+def _from_day_and_clock(text: str, options: ReadOptions) -> datetime | None:
+    """Reading words is slow and a file has few distinct days, so the day is read apart and remembered."""
+    if not (match := _DAY_AND_CLOCK.fullmatch(text)):
+        return None
+    day, hour, half = _from_words(match[1], options), int(match[2]), match[5]
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half in "Pp")
+    return datetime(day.year, day.month, day.day, hour, int(match[3]), int(match[4] or 0), 0, day.tzinfo)
 
 
 def _from_number(text: str) -> datetime:
@@ -82,6 +103,7 @@ def _from_number(text: str) -> datetime:
     raise ValueError(text)
 
 
+@lru_cache(maxsize=4096)
 def _from_words(text: str, options: ReadOptions) -> datetime:
     from dateutil import parser
 
@@ -94,7 +116,7 @@ def _from_words(text: str, options: ReadOptions) -> datetime:
             raise Unreadable("a zone's abbreviation can mean several zones; use --timezone")
         return None
 
-    text = _NOISE.sub(" ", unicodedata.normalize("NFKC", text[:100])).strip(" '")
+    text = _NOISE.sub(" ", unicodedata.normalize("NFKC", text)).strip(" '")
     if not _YEAR_OR_MONTH_NAME.search(text):
         text = _year_first(text, options)
     # A part that the text lacks is taken from the default, so it differs between the two.

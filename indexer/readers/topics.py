@@ -1,7 +1,6 @@
 """Topic files: TREC, JSON, a table with a header, or one query a line."""
 
 import csv
-import html
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CrisisrankError
+from ...language.cleaning import unescaped
 from ...queries.topic import Topic
 from .columns import plain_name
 from .delimited import SEPARATORS, split
@@ -28,13 +28,16 @@ _TREC_FIELDS = {
     **{"desc": "description", "description": "description", "narr": "narrative", "narrative": "narrative"},
 }
 _IS_TREC = re.compile(r"<\s*(?:top|topic|num|title)(?:\s[^<>]*)?>", re.IGNORECASE)
-_TAG = re.compile(r"<\s*(/?)\s*(?:[a-z]{2}-)?([a-z_]+)((?:\s+[\w:]+\s*=[^<>]*)?)\s*>", re.IGNORECASE)
+_TAG = re.compile(r"<\s*+(/?)\s*+(?:[a-z]{2}-)?([a-z_]++)((?:\s++[\w:]++\s*+=[^<>]*+)?)\s*+>", re.IGNORECASE)
 _OTHER_SECTIONS = {"querytime", "querytweettime", "dom", "con", "fac", "def", "smry", "head", "subtopic"}
 _NUMBER_ATTRIBUTE = re.compile(r"""\b(?:number|num|id)\s*=\s*["']?([^"'\s]+)""", re.IGNORECASE)
 _LABEL = re.compile(r"^\s*(?:number|topic|title|description|narrative)\s*[:：]", re.IGNORECASE)
-_DECORATION = re.compile(r"<!--.*?-->|^[ \t]*(?:[*=_-]{4,}|```\w*)[ \t]*$", re.MULTILINE | re.DOTALL)
-_ENTITY = re.compile(r"&#?\w+;")
+_DECORATION = re.compile(
+    r"<!--(?:(?!<!--).)*?-->|^[ \t]*+(?:[*=_-]{4,}+|```\w*+|// [^\n]*+)[ \t]*+$", re.MULTILINE | re.DOTALL
+)
 _IS_JSON = re.compile(r'[\s\[]*\{\s*"')
+_IS_JSON_LIST = re.compile(r'\s*\[\s*"')
+_ID_AND_QUERY = re.compile(r'\s*"?([A-Za-z_-]*+\d++)"?\s*+[,;|](?!\d)(.+)')
 
 Fields = dict[str, str]
 
@@ -72,6 +75,8 @@ def _entries(text: str) -> Iterator[Fields]:
         raise Unreadable("not a text file; save the topics as UTF-8 text or CSV")
     if _IS_JSON.match(text):
         return _from_json(text)
+    if _IS_JSON_LIST.match(text):
+        return _from_json(f'{{"topics": {text}}}')
     if _IS_TREC.search(text):
         return _from_trec(text)
     lines = text.split("\n")
@@ -90,20 +95,20 @@ def _from_trec(text: str) -> Iterator[Fields]:
         for tag in _TAG.finditer(text)
         if tag[2].lower() in {"top", "topic", *_TREC_FIELDS, *_OTHER_SECTIONS}
     ]
-    fields: Fields = {}
+    parts: dict[str, list[str]] = {}
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=False):
         name, opens = tag[2].lower(), not tag[1]
         field = _TREC_FIELDS.get(name) if opens else None
-        if fields and (name in ("top", "topic") or (field in fields and field in ("id", "title"))):
-            yield fields
-            fields = {}
+        if parts and (name in ("top", "topic") or (field in parts and field in ("id", "title"))):
+            yield {key: " ".join(texts) for key, texts in parts.items()}
+            parts = {}
         if name in ("top", "topic") and (number := _NUMBER_ATTRIBUTE.search(tag[3])):
-            fields["id"] = number[1]
+            parts["id"] = [number[1]]
         if field:
             content = _LABEL.sub("", _TAG.sub(" ", text[tag.end() : end]))
-            fields[field] = fields.get(field, "") + " " + _ENTITY.sub(lambda e: html.unescape(e[0]), content)
-    if fields:
-        yield fields
+            parts.setdefault(field, []).append(unescaped(content))
+    if parts:
+        yield {key: " ".join(texts) for key, texts in parts.items()}
 
 
 def _from_json(text: str) -> Iterator[Fields]:
@@ -151,9 +156,18 @@ def _from_table(header: list[str], lines: list[str], separator: str) -> Iterator
         yield _named_fields(dict(zip(header, row, strict=False)))
 
 
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"') if cell[:1] == cell[-1:] == '"' else cell
+
+
 def _from_lines(lines: list[str]) -> Iterator[Fields]:
+    lines = [line for line in lines if line.strip(SEPARATORS + " ") and line.strip() and line[:2] != "# "]
+    pairs = [pair for line in lines if (pair := _ID_AND_QUERY.fullmatch(line))]
+    if len(pairs) == len(lines) > 1:  # a table of ids and queries without its header
+        yield from ({"id": pair[1], "title": _unquoted(pair[2])} for pair in pairs)
+        return
     for line in lines:
-        if line.strip() and not line.startswith("# "):
-            id, tab, query = line.lstrip().partition("\t")
-            has_id = tab and (query.strip() or " " not in id.strip() and re.search(r"\d", id))
-            yield {"id": id, "title": query} if has_id else {"title": line}
+        id, tab, query = line.lstrip().partition("\t")
+        has_id = tab and (query.strip() or " " not in id.strip() and re.search(r"\d", id))
+        yield {"id": id, "title": query} if has_id else {"title": line}

@@ -15,6 +15,7 @@ _V2_KEYS = frozenset(
     {"edit_history_tweet_ids", "referenced_tweets", "note_tweet", "reply_settings", "__twarc"}
 )
 _SNSCRAPE_KEYS = frozenset({"retweetedTweet", "renderedContent", "rawContent"})
+_TWEET_KEYS = _V1_KEYS | _V2_KEYS | _SNSCRAPE_KEYS
 _STREAM_MESSAGES = frozenset(
     {"limit", "disconnect", "warning", "status_withheld", "user_withheld", "friends", "friends_str", "info"}
 )
@@ -42,11 +43,13 @@ def complete(draft: Draft, value: Json, includes: Includes) -> None:
     keys = value.keys()
     if "verb" in value and "postedTime" in value:
         _complete_gnip(draft, value)
+    elif includes is NO_INCLUDES and keys.isdisjoint(_TWEET_KEYS):
+        return
     elif not keys.isdisjoint(_V1_KEYS):
         _complete_v1(draft, value)
     elif includes is not NO_INCLUDES or not keys.isdisjoint(_V2_KEYS):
         _complete_v2(draft, value, includes)
-    elif not keys.isdisjoint(_SNSCRAPE_KEYS):
+    else:
         _complete_snscrape(draft, value)
 
 
@@ -153,7 +156,7 @@ def _add_latitude_first_point(draft: Draft, tweet: Json) -> None:
 
 def _part(value: Json, key: str) -> Json:
     part = value.get(key)
-    return part if isinstance(part, Mapping) else {}
+    return part if isinstance(part, dict) else {}
 
 
 def _first(value: Json, *keys: str) -> Any:
