@@ -9,10 +9,12 @@ from ..errors import CrisisrankError
 from .evaluating import eval
 from .fact_finding import facts
 from .indexing import delete, export, index, info
+from .integrating import enrich, templates
 from .labelling import judgments, label
 from .options import with_groups
 from .publishing import kibana_app
-from .searching import search, topics
+from .searching import bags, search, topics
+from .serving import serve
 from .terminal import say
 
 app = typer.Typer(
@@ -22,9 +24,24 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, credentials among them
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (index, search, facts, topics, label, judgments, eval, export, info, delete):
+for command in (
+    index,
+    search,
+    facts,
+    serve,
+    topics,
+    bags,
+    label,
+    judgments,
+    eval,
+    export,
+    info,
+    delete,
+    enrich,
+):
     app.command()(with_groups(command))
 app.add_typer(kibana_app, name="kibana")
+app.add_typer(templates, name="templates")
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ class ClusterEngine:
         self.index = index
         self.name = str(index)
         self._manifest: Manifest | None = None
+        self._concrete = index  # what the name stands for, if it is an alias
 
     @classmethod
     def at(cls, url: str, credentials: Credentials = Credentials()) -> "ClusterEngine":
@@ -38,10 +39,12 @@ class ClusterEngine:
 
     @property
     def notes(self) -> ClusterNotes:
-        return ClusterNotes(self.index, self._known.uid)
+        uid = self._known.uid
+        return ClusterNotes(self._concrete, uid)
 
-    def manifest(self) -> Manifest | None:
-        stored = [mapping.get("_meta", {}).get("crisisrank") for mapping in self.index.mappings().values()]
+    def manifest(self, *, patient: bool = False) -> Manifest | None:
+        mappings = self.index.mappings(patient=patient)
+        stored = [mapping.get("_meta", {}).get("crisisrank") for mapping in mappings.values()]
         if None in stored:
             raise CrisisrankError(
                 f"crisisrank did not create {self.name}, and leaves it as it is.\n"
@@ -49,6 +52,7 @@ class ClusterEngine:
             )
         if len(stored) > 1:
             raise CrisisrankError(f"{self.name} stands for several indices. Name one of them.")
+        self._concrete = RemoteIndex(self.index.connection, next(iter(mappings), self.index.name))
         self._manifest = Manifest.from_json(stored[0], self.name) if stored else None
         return self._manifest
 
@@ -65,8 +69,7 @@ class ClusterEngine:
     def drop(self) -> None:
         self._check_ours()
         self.notes.drop()
-        for name in self.index.mappings():
-            RemoteIndex(self.index.connection, name).drop()
+        self._concrete.drop()
 
     def write(self, documents: Sequence[Document]) -> dict[str, str]:
         self._check_ours()
@@ -86,10 +89,9 @@ class ClusterEngine:
         self.index.refresh()
 
     def get(self, ids: Sequence[str]) -> dict[str, Document]:
-        found = self.index.get(ids, without=self.names["embedding"])
-        if root := self._known.root:
-            return {id: source[root] for id, source in found.items() if root in source}
-        return found
+        if self._known.root and ids:  # a host may route its documents, and then an id alone finds none
+            return {document["id"]: document for document in self.scan(Filters(ids=ids))}
+        return self.index.get(ids, without=self.names["embedding"])
 
     def count(self) -> int:
         return self.index.search(_counting(self._matching()))["hits"]["total"]["value"]
@@ -133,6 +135,8 @@ class ClusterEngine:
         return manifest
 
     def _check_ours(self) -> None:
+        """Asked afresh, since a write to a name that is gone would make an index with no mapping."""
+        self.manifest(patient=True)
         if self._known.root:
             raise CrisisrankError(
                 f"{self.name} was only enriched by crisisrank, which will not add or delete its posts.\n"

@@ -42,7 +42,8 @@ class Connection:
         self._reached = False
 
     @classmethod
-    def to(cls, address: Address) -> "Connection":
+    def to(cls, address: Address, *, exact: bool = False) -> "Connection":
+        """`exact` reads replies more slowly, and keeps integers beyond 64 bits and half characters."""
         node = elastic.NodeConfig(
             address.scheme,
             address.host,
@@ -55,7 +56,9 @@ class Connection:
         )
         try:
             transport = elastic.Transport(
-                [node], max_retries=0, serializers={"application/json": elastic.OrjsonSerializer()}
+                [node],
+                max_retries=0,
+                serializers={} if exact else {"application/json": elastic.OrjsonSerializer()},
             )
         except (ValueError, OSError) as error:
             raise CrisisrankError(f"Cannot set up TLS for {address}: {error}. Check --ca-cert.") from error
@@ -138,6 +141,8 @@ class Connection:
             )
         else:
             message = f"{self.name} answered {status}: {describe(error)}"
+        if status == 403 and kind == "security_exception":
+            message += "\nAsk for the privileges that docs/elasticsearch.md lists."
         return ServerError(message, status, kind)
 
 

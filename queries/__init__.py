@@ -6,6 +6,7 @@ from .filters import Circle, Filters
 from .names import FieldNames
 from .ranking import Entities, Ranking, similarity_ranking
 from .script import score_shift
+from .templates import Template, index_template, stored_scripts, topic_template, vector_templates
 from .topic import Topic
 
 __all__ = [
@@ -14,12 +15,17 @@ __all__ = [
     "FieldNames",
     "Filters",
     "Ranking",
+    "Template",
     "Topic",
     "candidate_query",
     "filter_clauses",
+    "index_template",
     "rescore_clause",
     "score_query",
     "score_shift",
     "search_body",
     "similarity_ranking",
+    "stored_scripts",
+    "topic_template",
+    "vector_templates",
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from ..errors import CrisisrankError
 from ..mappings.fields import Json
 from ..mappings.templates import Dialect
 from .filters import Filters
@@ -50,7 +51,9 @@ def score_query(
     """The query whose `_score` is the Ranking's score plus `score_shift`, over the matches of `within`."""
     required = filter_clauses(ranking.filters, names)
     if within is not None:
-        required.append(dict(within) if isinstance(within, Mapping) else within.to_dict())
+        required.append(_plain(within))
+    if names.root:  # a host's index may also hold documents without our fields
+        required.append({"exists": {"field": f"{names.root}.id"}})
     if ranking.terms_only:
         required.append({"terms": {names["terms"]: list(ranking.terms)}})
     matches: Json = {"filter": required or [{"match_all": {}}]}
@@ -116,6 +119,16 @@ def none_of(clauses: Sequence[Json]) -> Json:
 
 def constant(clause: Json, score: float) -> Json:
     return {"constant_score": {"filter": clause, "boost": float(score)}}
+
+
+def _plain(query: HostQuery) -> Json:
+    clause = dict(query) if isinstance(query, Mapping) else query.to_dict()
+    if len(clause) != 1 or "query" in clause:
+        raise CrisisrankError(
+            '`within` takes one query, such as {"match": {"body": "water"}}.\n'
+            'Of a whole request or a Search, give only its "query" part.'
+        )
+    return clause
 
 
 def _term_clause(term: str, weight: float, names: FieldNames) -> Json:

@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..errors import CrisisrankError
+from ..mappings.fields import SIGNAL_NAMES, post_mapping
 from .filters import CASELESS
+
+ROOT = "crisisrank"  # the object under which `enrich` puts our fields
+
+_KNOWN = {*post_mapping()["properties"], *(f"signals.{name}" for name in SIGNAL_NAMES)} - {"signals"}
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,13 @@ class FieldNames:
 
     renamed: Mapping[str, str] = field(default_factory=dict)
     root: str = ""
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.renamed) - _KNOWN:
+            raise CrisisrankError(
+                f"{min(unknown)!r} is not one of crisisrank's fields.\n"
+                'Map its names to yours, as in FieldNames({"embedding": "my_vector"}).'
+            )
 
     def __getitem__(self, name: str) -> str:
         return self.renamed.get(name, f"{self.root}.{name}" if self.root else name)

@@ -18,7 +18,7 @@ for (def flag : params.flags) {
 for (def signal : params.signals) {
   if (doc[signal.name].size() > 0) { score += signal.weight * doc[signal.name].value; }
 }
-if (params.has_terms) {
+if (params.has_terms && doc[params.length_field].size() > 0) {
   score += (_score - params.term_shift) / (1 + params.length_slope * doc[params.length_field].value);
 }
 return Math.max(score, 0.0);"""

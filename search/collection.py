@@ -17,13 +17,15 @@ from ..mappings.fields import Document, Json
 from ..queries import Entities, Filters, Ranking, Topic
 from . import judgments
 from .corpus import Corpus
-from .facts import FACTS
+from .fact_training import FactOptions
+from .facts import FACTS, check_method, paper_hits
 from .facts_auto import facts_ranking
 from .hits import Hit
 from .methods import PAPER_METHODS, make_ranking
 from .models import check_names
 from .question import ask
 from .results import Listing, execute
+from .wordbag import topic_bags
 
 if TYPE_CHECKING:
     from ..indexer.loader import OnProgress, OnReject
@@ -64,6 +66,11 @@ class Collection:
         """An embedded index that lasts as long as a `with` block."""
         with TemporaryDirectory(prefix="crisisrank-") as folder:
             yield cls.open(folder, encoder=encoder, tagger=tagger)
+
+    @property
+    def model_names(self) -> tuple[str | None, str | None]:
+        """The encoder and the tagger that were asked for."""
+        return self._encoder, self._tagger
 
     def add_files(
         self,
@@ -130,6 +137,11 @@ class Collection:
         corpus = self.corpus()
         return make_ranking(corpus, method, ask(corpus, topic, entities, filters, like, bags, feedback))
 
+    @staticmethod
+    def bags(topic: str | Topic) -> list[list[str]]:
+        """The word bags that `wordbag` and `wordbag-split` make of a topic. Edit them and pass them to `search`."""
+        return topic_bags(Topic.of(topic))
+
     def request(self, ranking: Ranking, limit: int = 20, *, exact: bool = False) -> Json:
         """The `_search` body that executes a Ranking: for this cluster, or else for Elasticsearch."""
         self.corpus()
@@ -140,6 +152,7 @@ class Collection:
         examples: Sequence[str] = (),
         *,
         method: str = "auto",
+        options: FactOptions = FactOptions(),
         limit: int = 20,
         filters: Filters = Filters(),
         feedback: bool = True,
@@ -148,8 +161,11 @@ class Collection:
         exact: bool = False,
     ) -> list[Hit]:
         """The posts that state something checkable. `examples` are the texts of such posts."""
-        corpus = self.corpus()
+        check_method(method, options)
+        corpus, examples = self.corpus(), [examples] if isinstance(examples, str) else list(examples)
         listing = Listing(FACTS, limit, filters, fold, self.judgments(FACTS) if feedback else {})
+        if method != "auto":
+            return paper_hits(corpus, method, examples, options, listing, explain)
         ranking = self.facts_ranking(examples, filters=filters, feedback=feedback)
         return execute(corpus.engine, ranking, listing, exact=exact, explain=explain)
 
