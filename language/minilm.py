@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from ..errors import CrisisrankError
 from .cleaning import clean
 from .encoder import EncoderSpec, Vectors
 from .minilm_files import COMMIT, GRAPH_VERSION, REPOSITORY, model_files
@@ -100,9 +101,15 @@ def load_minilm() -> MiniLM:
     from tokenizers import Tokenizer
 
     graph, vocabulary = model_files()
-    tokenizer = Tokenizer.from_file(str(vocabulary))
+    try:
+        tokenizer, session = Tokenizer.from_file(str(vocabulary)), open_session(graph)
+    except Exception as error:  # neither library has a narrower base class
+        raise CrisisrankError(
+            f"The cached copy of MiniLM could not be loaded: {type(error).__name__}.\n"
+            f"Delete {graph.parent} and run this again."
+        ) from error
     tokenizer.padding = tokenizer.truncation = None
-    return MiniLM(open_session(graph), tokenizer.compile())
+    return MiniLM(session, tokenizer.compile())
 
 
 def split_words(cleaned: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Taggers: they find the places and organisations that a post names."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
+import regex
 
 from ..errors import CrisisrankError
 from .minilm import Reading, open_session
@@ -22,9 +22,10 @@ WEIGHTS = Path(__file__).parent / "weights" / "tagger.onnx"
 HASHTAG_STARTS = ("prayfor", "pray4")
 HASHTAG_ENDS = ("earthquake", "quake", "floods", "flood", "wildfires", "fires", "fire", "relief", "rains")
 
-_HASHTAG_WORDS = re.compile(
-    rf"^(?:{'|'.join(HASHTAG_STARTS)})(?=\w\w)|(?<=\w\w)(?:{'|'.join(HASHTAG_ENDS)})+$", re.IGNORECASE
+_HASHTAG_WORDS = regex.compile(
+    rf"^(?:{'|'.join(HASHTAG_STARTS)})(?=\w\w)|(?<=\w\w)(?:{'|'.join(HASHTAG_ENDS)})+$", regex.IGNORECASE
 )
+_LATIN = regex.compile(r"\p{Latin}")  # to an English model, any word in another script looks like a name
 _SPACY_LOCATIONS = {"GPE", "LOC", "FAC"}
 
 
@@ -61,7 +62,7 @@ class TweetTagger:
             for kind in KINDS:
                 for post, start, end in spans(chances[:, kind], counts, THRESHOLDS[kind]):
                     name = "".join(readings[post].words[start:end]).strip(" ,:;-/&'’(")
-                    if len(name) > 1 and any(map(str.isalpha, name)):
+                    if len(name) > 1 and _LATIN.search(name):
                         found[post][kind].append(name)
         return [
             Names(_distinct(_HASHTAG_WORDS.sub("", place) for place in places), _distinct(organizations))
