@@ -1,10 +1,12 @@
 """The commands that rank posts for topics."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ..search import load_topics
+from ..search.bag_files import EditedBags, bag_lines, topics_with_bags
 from ..search.formats import harmless, json_line
 from ..search.methods import METHODS
 from ..search.topics import STANDARD
@@ -23,13 +25,18 @@ def search(
     text: Annotated[
         list[str] | None, typer.Argument(help="What you seek, in your own words.", metavar="[TEXT]")
     ] = None,
-    method: Annotated[str, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")] = "auto",
+    method: Annotated[
+        str | None, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")
+    ] = None,
     entities: Annotated[
         Literal["loc", "org", "any", "none"] | None,
         option(None, "Favour posts that name a place, an organisation or either. By default the topic says."),
     ] = None,
     like: Annotated[
         list[str] | None, option(None, "Find posts like this one. Repeat for several.", "ID")
+    ] = None,
+    bags: Annotated[
+        Path | None, option(None, "Word bags from `bags`, edited. The method is then wordbag.", "FILE")
     ] = None,
     posts: Posts = None,
 ) -> None:
@@ -38,10 +45,18 @@ def search(
     Example: crisisrank search "villages that need drinking water" --index floods
     """
     topics, filters, like = asking.chosen(" ".join(text or ())), filtering.filters, like or []
+    asked = topics_with_bags(bags, topics) if bags else [(topic, EditedBags()) for topic in topics]
+    method = method or ("wordbag" if bags else "auto")
     with source(where, models, reading, posts) as collection:
-        for topic in topics if output.request else ():
+        for topic, edited in asked if output.request else ():
             ranking = collection.ranking(
-                topic, method=method, entities=entities, filters=filters, like=like, feedback=output.feedback
+                topic,
+                method=method,
+                entities=entities or edited.entities,
+                filters=filters,
+                like=like,
+                bags=edited.bags or None,
+                feedback=output.feedback,
             )
             write([json_line(collection.request(ranking, output.size, exact=output.exact))])
         if output.request:
@@ -50,23 +65,35 @@ def search(
             (
                 f"{topic.id}: {topic.title}"
                 if asking.topics or asking.topic
-                else topic.title or "Similar posts",
+                else topic.title or topic.id or ("Word bags" if bags else "Similar posts"),
                 collection.search(
                     topic,
                     method=method,
-                    entities=entities,
+                    entities=entities or edited.entities,
                     limit=output.size,
                     filters=filters,
                     like=like,
+                    bags=edited.bags or None,
                     feedback=output.feedback,
                     fold=output.format == "table",
                     explain=output.explain,
                     exact=output.exact,
                 ),
             )
-            for topic in topics
+            for topic, edited in asked
         )
         show(results, output.format, method)
+
+
+def bags(
+    asking: Asking,
+    text: Annotated[list[str] | None, typer.Argument(help="What you seek.", metavar="[TEXT]")] = None,
+) -> None:
+    """Print the word bags of topics, to edit and give to `search --bags`.
+
+    Example: crisisrank bags --topic needs > bags.txt
+    """
+    write(bag_lines(asking.chosen(" ".join(text or ()))))
 
 
 def topics(

@@ -9,8 +9,15 @@ from .bm25 import bm25
 from .corpus import Corpus
 from .cosine import cosine
 from .question import Question
+from .wordbag import wordbag, wordbag_split
 
-METHODS: dict[str, Callable[[Corpus, Question], Ranking]] = {"auto": auto, "cosine": cosine, "bm25": bm25}
+METHODS: dict[str, Callable[[Corpus, Question], Ranking]] = {
+    "auto": auto,
+    "cosine": cosine,
+    "wordbag": wordbag,
+    "wordbag-split": wordbag_split,
+    "bm25": bm25,
+}
 PAPER_METHODS = ("cosine", "wordbag", "wordbag-split")  # their hits give S and I
 
 

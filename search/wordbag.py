@@ -1,0 +1,62 @@
+"""Dasgupta et al. (2016): S or (S+I)/2 to a topic's word bag (run 1), or to its split bags (runs 2 and 3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import CrisisrankError
+from ..language.encoder import Encoder, Vectors
+from ..language.terms import words
+from ..language.word_bags import Bag, content_words, expand, split_by_kind
+from ..queries import Ranking, Topic, similarity_ranking
+from .brief import read_brief
+from .corpus import Corpus
+from .question import Question
+
+MAX_BAG_WORDS = 20_000
+
+
+def wordbag(corpus: Corpus, question: Question) -> Ranking:
+    return _ranking(corpus, question, [[word for bag in _bags(question) for word in bag]])
+
+
+def wordbag_split(corpus: Corpus, question: Question) -> Ranking:
+    return _ranking(corpus, question, _bags(question))
+
+
+def topic_bags(topic: Topic) -> list[Bag]:
+    """From what the narrative seeks or, where it says nothing, from the title and the description."""
+    brief = read_brief(topic)
+    kept = content_words(" ".join(brief.narrative))
+    text, kept = (topic.narrative, kept) if kept else (topic.text, content_words(" ".join(brief.sought)))
+    if not kept:
+        raise CrisisrankError(f"The topic {topic.id!r} has no word to put in a bag. Say what you seek.")
+    return [expand(bag) for bag in split_by_kind(text, kept)]
+
+
+def bag_vector(encoder: Encoder, bag: Sequence[str]) -> Vectors:
+    """The mean vector of the bag's distinct words that are in the vocabulary (section 4.4), or zeros."""
+    vectors = encoder.encode(list(dict.fromkeys(word.lower() for entry in bag for word in words(entry))))
+    return vectors.sum(axis=0) / max(1, np.count_nonzero(vectors.any(axis=1)))
+
+
+def _bags(question: Question) -> list[Bag]:
+    if question.bags is None:
+        return topic_bags(question.topic)
+    bags = [[bag] if isinstance(bag, str) else list(bag) for bag in question.bags]
+    if sum(map(len, bags)) > MAX_BAG_WORDS:
+        raise CrisisrankError(f"The bags of a topic may hold {MAX_BAG_WORDS:,} words. Shorten them.")
+    return bags or [[]]
+
+
+def _ranking(corpus: Corpus, question: Question, bags: list[Bag]) -> Ranking:
+    """An automatic bag with no known word is left out, so long as another remains."""
+    vectors = np.array([bag_vector(corpus.encoder, bag) for bag in bags])
+    known = vectors.any(axis=1)
+    if not (known.any() if question.bags is None else known.all()):
+        raise CrisisrankError(
+            f"{corpus.manifest.encoder} knows no word of the bag {' '.join(bags[known.argmin()][:8])!r}.\n"
+            "Use other words, or another method such as bm25."
+        )
+    entities = question.entities or read_brief(question.topic).entities
+    return similarity_ranking(vectors[known], entities, question.filters)
