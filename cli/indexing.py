@@ -36,8 +36,8 @@ def index(
 
     Example: crisisrank index tweets.jsonl.gz --index floods
     """
-    if rejects and rejects.resolve() in (Path(file).resolve() for file in files):
-        raise CrisisrankError(f"{rejects} is being read. Give --rejects another file.")
+    if rejects and any(rejects.resolve().is_relative_to(Path(file).resolve()) for file in files):
+        raise CrisisrankError(f"{rejects} would be read as posts. Give --rejects a file elsewhere.")
     if load(where.open(models), files, reading.options, shards, rejects).rejected:
         raise typer.Exit(1)
 

@@ -1,5 +1,8 @@
 """Hits as a table for people."""
 
+import io
+import sys
+
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -12,6 +15,8 @@ _PIPED_WIDTH = 160
 
 
 def print_table(title: str, hits: list[Hit]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a post's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console()
     if not console.is_terminal:
         console.width = max(console.width, _PIPED_WIDTH)

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from ..errors import CrisisrankError
 
 _EXAMPLE = "as in http://localhost:9200/floods"
+_LIKE_AN_ADDRESS = re.compile(r"[\w.-]{2,}:(\d+(/|$)|\S*@)|\S+@[\w.-]+:\d|https?:")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Address:
 
 
 def is_url(where: str) -> bool:
-    if "://" not in where and re.match(r"(\S+@)?[\w.-]{2,}:\d+(/|$)", where):
+    if "://" not in where and _LIKE_AN_ADDRESS.match(where):
         raise CrisisrankError(
             f"The index looks like a server's address. Begin it with http:// or https://, {_EXAMPLE}."
         )

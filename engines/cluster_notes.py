@@ -44,7 +44,7 @@ class ClusterNotes:
         }
 
     def put(self, kind: str, values: Mapping[str, Any]) -> None:
-        if not self._exists():
+        if not self._exists(patient=True):
             self._index.create({"mappings": _MAPPING})
         self._index.bulk_or_fail([self._action(kind, key, value) for key, value in values.items()])
         self._index.refresh()
@@ -53,8 +53,8 @@ class ClusterNotes:
         if self._exists():
             self._index.drop()
 
-    def _exists(self) -> bool:
-        mappings = self._index.mappings()
+    def _exists(self, patient: bool = False) -> bool:
+        mappings = self._index.mappings(patient=patient)
         if any("crisisrank_notes" not in mapping.get("_meta", {}) for mapping in mappings.values()):
             raise CrisisrankError(
                 f"crisisrank did not create {self._index}, and needs that name. Use another index name."

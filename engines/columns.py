@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ..mappings.fields import SIGNAL_NAMES, Document
-from ..queries.filters import CASELESS
+from ..queries.filters import CASELESS, lowered
 
 Arrays = dict[str, NDArray]
 
@@ -124,4 +124,4 @@ def _keys(document: Document) -> Iterator[str]:
     for field in (*CASELESS, "categories", "author_id", "group"):
         values = document.get(field, ())
         for value in [values] if isinstance(values, str) else values:
-            yield keyword_key(field, value.lower() if field in CASELESS else value)
+            yield keyword_key(field, lowered(value) if field in CASELESS else value)

@@ -46,6 +46,8 @@ class Database:
         folder = self.path.parent
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             return f"Another process has held {folder} for {WAIT_SECONDS} seconds.\nTry again when it ends."
+        if not folder.exists():
+            return f"{folder} has been deleted."
         if write:
             return (
                 f"Cannot write to {folder}: {error}.\nWhat was stored before is safe. "
@@ -56,7 +58,8 @@ class Database:
 
 def json_list(values: Sequence[Any]) -> str:
     """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
-    return orjson.dumps(values).decode()
+    # SQLite would cut a string at a NUL, and so match another.
+    return orjson.dumps([v for v in values if not (isinstance(v, str) and "\0" in v)]).decode()
 
 
 class SqliteNotes:

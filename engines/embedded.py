@@ -78,6 +78,8 @@ class EmbeddedEngine:
             self._folder.rmdir()
 
     def write(self, documents: Sequence[Document]) -> dict[str, str]:
+        if not documents:
+            return {}
         bodies = [orjson.dumps({k: v for k, v in d.items() if k != "embedding"}) for d in documents]
         ids = [document["id"] for document in documents]
         with self._database.transaction(write=True) as db:
@@ -203,7 +205,11 @@ class EmbeddedEngine:
             extent = self._extent(db)
             alive = np.ones(extent.rows, bool)
             alive[[row for (row,) in db.execute("SELECT row FROM dead")]] = False
-            self._latest = version, Snapshot(self._columns(db).read(extent), alive)
+            try:
+                columns = self._columns(db).read(extent)
+            except ValueError as error:  # NumPy's word for a file that is too short to map
+                raise OSError("a column is shorter than it was") from error
+            self._latest = version, Snapshot(columns, alive)
         return self._latest[1]
 
     def _remove(self, db: sqlite3.Connection, ids: Sequence[str]) -> list[str]:

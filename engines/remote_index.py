@@ -22,11 +22,11 @@ class RemoteIndex:
     def __str__(self) -> str:
         return f"{self.connection.name}/{self.name}"
 
-    def mappings(self) -> dict[str, Json]:
+    def mappings(self, *, patient: bool = False) -> dict[str, Json]:
         """The mapping of each index behind the name, which may be an alias. Empty when there is none."""
         self.connection.version  # noqa: B018 (refuses what is not a cluster)
         try:
-            reply = self.connection.request("GET", f"{self.path}/_mapping")
+            reply = self.connection.request("GET", f"{self.path}/_mapping", patient=patient)
         except ServerError as error:
             if error.kind == MISSING:
                 return {}
@@ -82,7 +82,7 @@ class RemoteIndex:
             errors = [item["error"] for item in found if "error" in item and item["error"]["type"] != MISSING]
             if not errors:
                 return {item["_id"]: item["_source"] for item in found if item.get("found")}
-            if errors[0]["type"] == "security_exception":
+            if errors[0]["type"] in ("security_exception", "index_closed_exception"):
                 break
         raise CrisisrankError(f"{self} could not be read: {describe(errors[0])}")
 

@@ -1,6 +1,7 @@
 """Records into an engine: the models work on one batch while the one before it is written."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -37,7 +38,7 @@ class Loader:
 
     def load(self, records: Iterable[Record]) -> Summary:
         for batch in batches(records):
-            self._take(batch)
+            self._take([_storable(record) for record in batch])
             if len(batch) < BATCH_SIZE and self._unwritten:  # the source is slow, or at its end
                 self._advance({})
                 self._engine.refresh()
@@ -69,24 +70,32 @@ class Loader:
         earlier = self._documents
         self._unwritten, self._documents = posts, self._enricher.start(list(posts.values()))
         if documents := earlier():
-            for id, reason in self._engine.write(documents).items():
-                self._summary.stored -= 1
-                self._reject(Rejected(f"post {id}", None, f"the server refused it: {reason}"))
+            self._write(documents)
+
+    def _write(self, documents: list[Document]) -> None:
+        refused = self._engine.write(documents)
+        for id, reason in refused.items():
+            self._summary.stored -= 1
+            self._reject(Rejected(f"post {id}", None, f"the server refused it: {reason}"))
+        # Another process may have met a notice since these were checked. It notes first and removes
+        # second, and here it is the other way round, so one of the two sees the other's work.
+        written = [_post(document) for document in documents if document["id"] not in refused]
+        deleted = self._engine.notes.get(_DELETED, [post.id for post in written])
+        if deleted:
+            self._remove(list(deleted))
+        if unlocated := self._unlocated([post for post in written if post.id not in deleted]):
+            self._engine.write(self._enricher.start(unlocated)())
 
     def _changes(self, posts: list[Post]) -> dict[str, Post]:
         """The posts that bring something new, as they should be stored."""
         ids = list({post.id for post in posts})
         deleted = self._engine.notes.get(_DELETED, ids)
-        scrubbed = self._engine.notes.get(
-            _SCRUBBED, list({post.author_id for post in posts if post.author_id})
-        )
+        limits = self._scrub_limits(posts)
         known = {id: _post(document) for id, document in self._engine.get(ids).items()} | self._unwritten
         changes = {}
         for post in posts:
             before = known.get(post.id)
-            after = _merged(before, post) if before else post
-            if after.author_id in scrubbed and _order(after.id) <= _order(scrubbed[after.author_id]):
-                after = replace(after, geo=None, place=None)
+            after = _scrubbed(_merged(before, post) if before else post, limits)
             if post.id in deleted:
                 self._summary.deleted += 1
             elif before and complete(before) == complete(after):
@@ -103,8 +112,15 @@ class Loader:
         if not self._unwritten.keys().isdisjoint(ids):
             self._advance({})
         self._engine.notes.put(_DELETED, dict.fromkeys(ids, True))
-        for id in self._engine.delete(list(dict.fromkeys(ids))):
-            if times := int(np.count_nonzero(np.asarray(self._stored_ids) == hash(id))):
+        self._remove(list(dict.fromkeys(ids)))
+
+    def _remove(self, ids: list[str]) -> None:
+        if not (removed := self._engine.delete(ids)):
+            return
+        stored = np.asarray(self._stored_ids)
+        stores = Counter(stored[np.isin(stored, [hash(id) for id in removed])].tolist())
+        for id in removed:
+            if times := stores[hash(id)]:
                 self._summary.stored -= times
                 self._summary.deleted += times
             else:
@@ -117,17 +133,34 @@ class Loader:
             limits[scrub.author_id] = max(limits.get(scrub.author_id, ""), scrub.up_to_id, key=_order)
         self._engine.notes.put(_SCRUBBED, limits)
         self._engine.refresh()
-        located = [
-            replace(post, geo=None, place=None)
-            for post in map(_post, self._engine.scan(Filters(author_ids=list(limits))))
-            if (post.geo or post.place) and _order(post.id) <= _order(limits[post.author_id or ""])
-        ]
-        self._advance({post.id: post for post in located})
+        posts = list(map(_post, self._engine.scan(Filters(author_ids=list(limits)))))
+        self._advance({post.id: post for post in self._unlocated(posts)})
+
+    def _scrub_limits(self, posts: Iterable[Post]) -> dict[str, str]:
+        return self._engine.notes.get(_SCRUBBED, list({post.author_id for post in posts if post.author_id}))
+
+    def _unlocated(self, posts: list[Post]) -> list[Post]:
+        """Those of the posts whose location is withdrawn, without it."""
+        located = [post for post in posts if post.geo or post.place]
+        limits = self._scrub_limits(located)
+        return [after for post in located if (after := _scrubbed(post, limits)) != post]
 
     def _reject(self, rejection: Rejected) -> None:
         self._summary.reject(rejection)
         if self._on_reject:
             self._on_reject(rejection)
+
+
+def _storable(record: Record) -> Record:
+    if isinstance(record, Post) and "\0" in record.id:
+        return Rejected(f"post {record.id!r}", None, "its id holds a NUL character")
+    return record
+
+
+def _scrubbed(post: Post, limits: dict[str, str]) -> Post:
+    if post.author_id in limits and _order(post.id) <= _order(limits[post.author_id]):
+        return replace(post, geo=None, place=None)
+    return post
 
 
 def _post(document: Document) -> Post:

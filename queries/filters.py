@@ -51,10 +51,10 @@ class Filters:
     def keywords(self) -> dict[str, list[str]]:
         """The values wanted in each keyword field, as they are indexed."""
         wanted = {
-            "locations": [name.lower() for name in _names(self.places)],
-            "organizations": [name.lower() for name in _names(self.organizations)],
-            "lang": [name.lower() for name in _names(self.languages)],
-            "hashtags": [name.lower().lstrip("#") for name in _names(self.hashtags)],
+            "locations": [lowered(name) for name in _names(self.places)],
+            "organizations": [lowered(name) for name in _names(self.organizations)],
+            "lang": [lowered(name) for name in _names(self.languages)],
+            "hashtags": [lowered(name).lstrip("#") for name in _names(self.hashtags)],
             "categories": [name.lower() for name in _names(self.categories)],
             "author_id": _names(self.author_ids),
             "group": _names(self.groups),
@@ -64,6 +64,11 @@ class Filters:
 
 
 CASELESS = ("locations", "organizations", "lang", "hashtags")
+
+
+def lowered(name: str) -> str:
+    """Letter by letter, as a cluster does it. Python alone differs on İ and on a final Σ."""
+    return name.replace("İ", "i").replace("Σ", "σ").lower()
 
 
 def _names(values: Sequence[str]) -> list[str]:

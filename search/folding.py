@@ -1,5 +1,6 @@
 """Shows the copies of a post as one."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -26,14 +27,17 @@ def _fold(hits: Iterable[Scored]) -> list[tuple[Scored, int]]:
     """A group is of posts that begin alike. Two appeals on one template may differ later, and both count."""
     firsts: list[Scored] = []
     counts: list[int] = []
-    longest: dict[str, dict[int, str]] = defaultdict(dict)  # by group, the longest key of each of its rows
+    # By group, each row's longest key, in order. None begins another, so a key's match is next to it.
+    longest: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for hit in hits:
         key, rows = copy_key(hit.document["text"]), longest[hit.document["group"]]
-        row = next((r for r, other in rows.items() if key.startswith(other) or other.startswith(key)), None)
-        if row is None:
-            row = len(firsts)
+        at = bisect_left(rows, (key,))
+        if at and key.startswith(rows[at - 1][0]):
+            at -= 1
+            rows[at] = key, rows[at][1]
+        elif at == len(rows) or not rows[at][0].startswith(key):
+            rows.insert(at, (key, len(firsts)))
             firsts.append(hit)
             counts.append(0)
-        rows[row] = max(rows.get(row, ""), key, key=len)
-        counts[row] += 1
+        counts[rows[at][1]] += 1
     return list(zip(firsts, counts, strict=True))
