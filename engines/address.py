@@ -39,7 +39,7 @@ class Address:
         try:
             parts = urlsplit(url.strip())
             port = parts.port or {"http": 80, "https": 443}[parts.scheme]
-            if not parts.hostname or parts.scheme not in ("http", "https") or "@" in url.split("/", 3)[-1]:
+            if not parts.hostname or parts.scheme not in ("http", "https") or "@" in parts.path:
                 raise ValueError
             if parts.query or parts.fragment:
                 raise ValueError
