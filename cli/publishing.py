@@ -62,7 +62,8 @@ def publish(
         output=output,
         credentials=where.credentials,
     )
-    say(f"Published {done.results:,} results of {done.topics} topics to {done.index}.")
+    counts = ", ".join(f"{topic} {count:,}" for topic, count in done.results.items())
+    say(f"Published to {done.index}. Posts by topic: {counts}.")
     if output:
         say(f"Import {output} in Kibana, under Stack Management, Saved Objects. The dashboard is then at:")
     write([f"{done.dashboard}\n"])

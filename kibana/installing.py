@@ -18,6 +18,7 @@ from ..mappings.fields import Json
 from .saved_objects import PREFIX, to_ndjson
 
 START_PATIENCE = 60.0  # seconds; Kibana answers 503 while it starts
+CLUSTER_PORT, KIBANA_PORT = 9200, 5601  # as docker-compose.yml has them
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OR_FILE = "or write a file to import with --output FILE.ndjson."
 
@@ -37,11 +38,13 @@ class Kibana:
     def of(cls, cluster: Address | None, url: str | None, space: str | None, given: Credentials) -> "Kibana":
         """The Kibana at `url`, or beside a local cluster. It logs in as the cluster does, unless `url` has a user."""
         if url is None:
-            if not (cluster and cluster.host in _LOOPBACK and cluster.port == 9200 and not cluster.path):
+            if not (
+                cluster and cluster.host in _LOOPBACK and cluster.port == CLUSTER_PORT and not cluster.path
+            ):
                 raise CrisisrankError(
                     f"Kibana's address is not known.\nGive it with --kibana URL, {_OR_FILE}"
                 )
-            return cls(replace(cluster, scheme="http", port=5601), space)
+            return cls(replace(cluster, scheme="http", port=KIBANA_PORT), space)
         if not url.strip().startswith(("http://", "https://")):
             raise CrisisrankError("Begin --kibana with http:// or https://, as in http://localhost:5601.")
         url = re.sub(r"(?<!/)/app/[^@]*$", "", url)  # as copied from a browser

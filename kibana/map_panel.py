@@ -15,8 +15,8 @@ _ZOOM_0_KM = 15_000  # from the middle of the panel to its edge, roughly
 _TOOLTIP = ["rank", "text", "towns", "created_at"]
 
 
-def map_config(view: str, documents: Sequence[Json]) -> Json:
-    """A map panel's `embeddableConfig`."""
+def map_config(documents: Sequence[Json]) -> tuple[Json, list[str]]:
+    """A map panel's `embeddableConfig`, and the names by which its layers refer to their data view."""
     base = {"type": "EMS_TMS", "isAutoSelect": True, "lightModeDefault": "road_map_desaturated"}
     layers = [
         {"id": "base", "type": "EMS_VECTOR_TILE", "sourceDescriptor": base, "style": {"type": "TILE"}},
@@ -40,9 +40,8 @@ def map_config(view: str, documents: Sequence[Json]) -> Json:
         "layerListJSON": json.dumps([shown | layer for layer in layers]),
         "mapStateJSON": json.dumps(state),
         "uiStateJSON": json.dumps({"isLayerTOCOpen": False, "openTOCDetails": []}),
-        "references": [{"type": "index-pattern", "id": view, "name": name} for name in names],
     }
-    return {"attributes": attributes, "mapCenter": {"lat": lat, "lon": lon, "zoom": zoom}, "hiddenLayers": []}
+    return {"attributes": attributes, "mapCenter": {"lat": lat, "lon": lon, "zoom": zoom}}, names
 
 
 def _cells(number: int, label: str, field: str) -> Json:

@@ -1,5 +1,6 @@
 """Ranks topics into a results index, and gives Kibana a dashboard on it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,8 +22,7 @@ SUFFIX = "-results"
 @dataclass(frozen=True)
 class Publication:
     index: str  # where the results are
-    topics: int  # with the fact-checkable posts as one
-    results: int
+    results: dict[str, int]  # how many, by topic id
     dashboard: str  # its URL or, for a file, its path in whichever Kibana imports that
 
 
@@ -57,15 +57,11 @@ def publish(
     installer = Kibana.of(cluster, kibana, space, credentials) if output is None else ImportFile(output)
     results.current()
 
-    asked = [Topic.of(topic) for topic in ([topics] if isinstance(topics, str | Topic) else topics)]
-    documents = rank_topics(posts, asked or load_topics(), method, entities, limit, filters)
+    asked = [Topic.of(t) for t in ([topics] if isinstance(topics, str | Topic) else topics)] or load_topics()
+    documents = rank_topics(posts, asked, method, entities, limit, filters)
     if not documents:
         raise CrisisrankError("There is no post to publish, so nothing was changed.\nCheck the filters.")
-    engine = posts.engine
-    beside = (
-        isinstance(engine, ClusterEngine) and engine.index.connection.name == results.alias.connection.name
-    )
-    objects = saved_objects(results.alias.name, documents, engine.index.name if beside else None)  # type: ignore
+    objects = saved_objects(results.alias.name, documents, _name_beside(posts, results))
     results.replace(documents)
     try:
         dashboard = installer.install(objects)
@@ -73,7 +69,14 @@ def publish(
         raise CrisisrankError(
             f"The results are in {results.alias}, but not the dashboard.\n{error}"
         ) from None
-    return Publication(str(results.alias), len({d["topic"] for d in documents}), len(documents), dashboard)
+    counts = {topic.id: 0 for topic in asked} | Counter(document["topic"] for document in documents)
+    return Publication(str(results.alias), counts, dashboard)
+
+
+def _name_beside(posts: Collection, results: ResultsIndex) -> str | None:
+    """The name of the posts' index, if it is on the results' cluster."""
+    index = posts.engine.index if isinstance(posts.engine, ClusterEngine) else None
+    return index.name if index and index.connection.name == results.alias.connection.name else None
 
 
 def _target(

@@ -165,23 +165,25 @@ def _dashboard(results: str, view: str, table: str, span: Json | None, documents
         ("organizations", "Top organisations", (16, 30, 16, 14), top_values(view, "organizations.lower")),
         ("categories", "Categories", (32, 30, 16, 14), top_values(view, "categories")),
     ]
-    by_value = [
-        _panel("map", "map", "Map", (32, 0, 16, 22), map_config(view, documents)),
+    map_, layers = map_config(documents)
+    panels = [
+        _panel("table", "search", "Ranked posts", (0, 0, 32, 22), {}) | {"panelRefName": "panel_table"},
+        _panel("map", "map", "Map", (32, 0, 16, 22), map_),
         *(_panel(id, "lens", title, box, {"attributes": chart}) for id, title, box, chart in charts),
     ]
-    ranked = _panel("table", "search", "Ranked posts", (0, 0, 32, 22), {}) | {"panelRefName": "panel_table"}
-    source, references = _search_source({"is_copy": False}, view)
+    source, pill_references = _search_source({"is_copy": False}, view)
     controls, control_references = _controls(view, documents[0]["topic_label"])
-    references += [_reference("table:panel_table", table, "search"), *control_references]
-    references += [
-        _reference(f"{panel['panelIndex']}:{inner['name']}", inner["id"])
-        for panel in by_value
-        for inner in panel["embeddableConfig"]["attributes"]["references"]
+    references = [
+        _reference("table:panel_table", table, "search"),
+        *(_reference(f"map:{layer}", view) for layer in layers),
+        *(_reference(f"{id}:{chart['references'][0]['name']}", view) for id, _, _, chart in charts),
+        *pill_references,
+        *control_references,
     ]
     attributes = {
         "title": f"{results}: ranked posts",
         "description": _REPLACED,
-        "panelsJSON": json.dumps([ranked, *by_value]),
+        "panelsJSON": json.dumps(panels),
         "controlGroupInput": controls,
         "optionsJSON": json.dumps({"useMargins": True, "syncColors": False, "hidePanelTitles": False}),
         "kibanaSavedObjectMeta": {"searchSourceJSON": json.dumps(source)},
