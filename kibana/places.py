@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -25,6 +26,8 @@ CITY_STATE_KM2 = 1200
 FEWEST_PEOPLE = 2000  # GeoNames has 0 for many villages
 UNLISTED = 300  # the claim of a local place that the gazetteer lacks
 OTHER_NAME = 0.2  # the worth of a former name, a translation or a code
+ALIKE = 0.6  # how much of two names must match for one to be a spelling of the other
+SHORTEST = 3
 CODE_LENGTH = 4  # other names this short are mostly airports' codes and abbreviations
 WELL_KNOWN = 500_000  # people; a smaller town is seldom named in another country's disaster
 CERTAINTY = 0.8
@@ -129,16 +132,27 @@ def _read(gazetteer: Gazetteer, name: str) -> _Name:
     area = gazetteer.area(head)
     if area and not (area.country and gazetteer.km2[area.country] < CITY_STATE_KM2):
         return _Name(area, [], [], [])
-    within = area or gazetteer.area(rest)
-    found = gazetteer.towns(head)
-    if not found and not gazetteer.area(bare := _GENERIC.sub("", head)):
-        found = gazetteer.towns(bare)
-    found = [(town, main) for town, main in found if not within or within.holds(town)]
-    if len(name_key(head)) < 3:
-        found = []
+    if not gazetteer.towns(head) and not gazetteer.area(bare := _GENERIC.sub("", head)):
+        head = bare
+    key, within = name_key(head), area or gazetteer.area(rest)
+    found = [
+        (town, main)
+        for town, main in gazetteer.towns(head)
+        if len(key) >= SHORTEST and (not within or within.holds(town)) and (main or _is_in_use(key, town))
+    ]
     sizes = [max(town.people, FEWEST_PEOPLE) * (1 if main else OTHER_NAME) for town, main in found]
-    local = [not main and len(name_key(head)) <= CODE_LENGTH for _, main in found]
+    local = [not main and len(key) <= CODE_LENGTH for _, main in found]
     return _Name(within, [town for town, _ in found], sizes, local)
+
+
+def _is_in_use(other_name: str, town: Town) -> bool:
+    """A small town's other name is either a form of its name, or most likely long forgotten."""
+    main = name_key(town.name)
+    return (
+        town.people >= WELL_KNOWN
+        or main.startswith(other_name)
+        or SequenceMatcher(None, other_name, main).ratio() >= ALIKE
+    )
 
 
 def _points(towns: Sequence[Town]) -> list[Point]:
