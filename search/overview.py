@@ -11,8 +11,8 @@ from .triage import View, next_batch
 MAX_PERIODS = 24
 TOP_NAMES = 8
 _FEWEST, _MOST = 40, 200
-_HOUR, _DAY = 60, 24 * 60
-_MINUTES = (1, 5, 15, 30, _HOUR, 2 * _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HOUR, _DAY, 2 * _DAY, 7 * _DAY)
+_HOUR, _DAY = 60, 24 * 60  # in minutes
+_STEPS = (1, 5, 15, 30, _HOUR, 2 * _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HOUR, _DAY, 2 * _DAY, 7 * _DAY)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -56,14 +56,18 @@ def timeline(times: Sequence[datetime]) -> list[Period]:
     """Equal periods of a round length, from the first time to the last."""
     if not times:
         return []
-    step = timedelta(minutes=1)
-    while (max(times) - _EPOCH) // step - (min(times) - _EPOCH) // step >= MAX_PERIODS:
-        step = next((longer for m in _MINUTES if (longer := timedelta(minutes=m)) > step), 2 * step)
-    counts = Counter((time - _EPOCH) // step for time in times)
+    minutes, step = [int(time.timestamp() // 60) for time in times], 1
+    while max(minutes) // step - min(minutes) // step >= MAX_PERIODS:
+        step = next((longer for longer in _STEPS if longer > step), 2 * step)
+    counts = Counter(minute // step for minute in minutes)
     return [
-        Period(_EPOCH + n * step, _EPOCH + (n + 1) * step, counts[n])
-        for n in range(min(counts), max(counts) + 1)
+        Period(_time(n * step), _time((n + 1) * step), counts[n]) for n in range(min(counts), max(counts) + 1)
     ]
+
+
+def _time(minute: int) -> datetime:
+    """The period of a placeholder such as 9999-12-31 would end after the last time that there is."""
+    return _EPOCH + min(timedelta(minutes=minute), datetime.max.replace(tzinfo=UTC) - _EPOCH)
 
 
 def top_names(names: Iterable[str]) -> list[Count]:

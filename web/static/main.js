@@ -11,13 +11,12 @@ import { List, Reading } from "./list.js";
 import { Overview } from "./overview.js";
 
 const REMEMBERED = 50;
-const PAUSE_MS = 1200; // in judging, before the overview follows
 
 const list = new List();
 const overview = new Overview(change);
 const indexRequests = new Latest();
 const readings = new Map(); // by the state of their entry in the history
-let topics, overviewTimer;
+let topics;
 
 function show() {
   const search = searchOf(location.search);
@@ -27,7 +26,6 @@ function show() {
   if (readings.size > REMEMBERED) readings.delete(readings.keys().next().value);
   history.replaceState(key, "", addressOf(search));
   const listHadFocus = byId("results").contains(document.activeElement);
-  clearTimeout(overviewTimer);
   toast("");
   list.reading.scroll = scrollY;
   drawSearch(search, topics, change);
@@ -72,11 +70,7 @@ function start(index) {
   startKeys(list);
   for (const source of [list, judgments]) source.addEventListener("change", () => drawState(list, change));
   list.addEventListener("change", () => list.error && !list.reading.posts.length && overview.fail(list.error));
-  list.addEventListener("ranked", () => {
-    clearTimeout(overviewTimer);
-    const wait = byId("overview").ariaBusy === "true" ? 0 : PAUSE_MS;
-    overviewTimer = setTimeout(() => overview.load(list.reading.search), wait);
-  });
+  list.addEventListener("ranked", () => overview.catchUp(list.reading.search));
   byId("search").addEventListener("submit", () => {
     const q = byId("words").value.trim();
     if (!q) return;

@@ -12,6 +12,7 @@ export class Overview {
   #panel = byId("overview");
   #requests = new Latest();
   #change;
+  #due = false;
 
   /** `change` takes the parts of the search that are to differ. */
   constructor(change) {
@@ -30,17 +31,22 @@ export class Overview {
   /** What is shown belongs to another search. */
   expire(search) {
     this.#requests.cancel();
+    this.#due = true;
     this.#panel.ariaBusy = "true";
     for (const name of ["since", "until"]) {
       byId("times")[name].value = dateOf(search[name]).toJSON()?.slice(0, 16) ?? "";
     }
   }
 
-  load(search) {
+  /** Once for each search, after its posts have come. It holds still while they are judged. */
+  catchUp(search) {
+    if (!this.#due) return;
+    this.#due = false;
     this.#requests.ask("overview", search, (reply) => this.#draw(search, reply), (error) => this.fail(error));
   }
 
   fail(error) {
+    this.#due = true;
     this.#draw({}, NOTHING);
     byId("counted").textContent = `No overview. ${error.message.split(/(?<=\.)\s/)[0]}`;
   }
