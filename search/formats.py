@@ -8,12 +8,10 @@ from urllib.parse import quote
 
 import orjson
 
-from ..indexer.readers.tables import FORMULA
+from ..indexer.readers.cells import CONTROL, inert_cell
 from ..mappings.fields import Json
 from .hits import Hit
 
-# Control codes, and the marks that reorder what is shown or end a line.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _CSV_COLUMNS = (
     "topic rank score id text created_at author url lang locations organizations categories lat lon"
@@ -23,7 +21,7 @@ _CSV_COLUMNS = (
 
 def harmless(text: str) -> str:
     """With control codes spelt out, so that a terminal shows them and does not obey them."""
-    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
+    return CONTROL.sub(lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def json_line(value: Json) -> str:
@@ -56,7 +54,7 @@ def _cell(value: object) -> object:
         value = "; ".join(map(str, value))
     if not isinstance(value, str):
         return value
-    return ("'" if FORMULA.match(value) else "") + harmless(value)
+    return inert_cell(value)
 
 
 def csv_line(cells: Iterable[object]) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading import json_lines, load
 
@@ -94,7 +94,12 @@ def test_any_text_survives_any_separator(texts, separator):
     assert load(table([["id", "text"], *rows], delimiter=separator)).records == [Post(*row) for row in rows]
 
 
-@given(st.text(" \t\n'=+-@＝&amp;\",", max_size=8))
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from([*" \t\n\r'=+-@＝\",\\\x1b\u202c", "\r\n", "x1b", "u202c", "&amp;"])).map(
+        "".join
+    )
+)
 def test_our_csv_output_is_read_back_exactly(text):
     post = Post("-1", text, "2015-04-27T05:33:50Z", "@desk", geo={"lat": -12.5, "lon": 130.84})
     document = {
@@ -180,3 +185,11 @@ def test_another_code_page_must_be_named(text, encoding):
     loaded = load(content)
     assert not loaded.posts and "--encoding" in loaded.rejected[0].reason
     assert load(content, encoding=encoding).texts == [text]
+
+
+@pytest.mark.parametrize("save", [table, workbook])
+def test_a_row_that_says_tweet_is_not_taken_for_the_header(save):
+    loaded = load(
+        save([["id", "type", "Wording"], ["1", "tweet", "Need water"], ["2", "reply", "Need rice"]])
+    )
+    assert not loaded.posts and "(id, type, Wording); name it with --text-column" in loaded.rejected[0].reason

@@ -5,8 +5,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import TextIOWrapper
 from itertools import islice
-from typing import TextIO
 
 from ..records import Record
 from .columns import fields_of
@@ -62,7 +62,7 @@ def _lenient_rows(lines: Iterable[str], separator: str) -> list[list[str]]:
 def _score(rows: list[list[str]], index: int, options: ReadOptions) -> float:
     """A line of prose may hold the word "message", so one known name needs the lines around to agree."""
     row = rows[index]
-    score = header_score(row, options)
+    score = header_score(rows, index, options)
     if score == 1 and "text" not in options.columns:
         if len(row) == 1:
             score = int(index == 0 or (index < 5 and not names_in(rows[index - 1])))
@@ -91,9 +91,13 @@ def _layout_without_header(
     return None
 
 
-def read_delimited(text: TextIO, layout: Layout, source: str, options: ReadOptions) -> Iterator[Record]:
+def read_delimited(
+    text: TextIOWrapper, layout: Layout, source: str, options: ReadOptions
+) -> Iterator[Record]:
     table = Table(layout.header, layout.sample, source, options)
     yield from table.title_remarks(layout.above)
+    if table.is_our_output:
+        text.reconfigure(newline="")  # the line ends inside a text are its own
     lines = _Lines(islice(bounded_lines(text), layout.start, None), layout.start)
     rows = csv.reader(
         lines, delimiter=layout.separator, skipinitialspace=not table.is_our_output, strict=True
@@ -171,7 +175,7 @@ def _next_row(rows: Iterator[list[str]], lines: _Lines, table: Table, separator:
                 return row
             problem = f"the row has {len(row)} cells and the header {len(table.names)}"
     # In TSV and single columns, a quote is often just a character.
-    row = lines.keep_first().rstrip("\n").split(separator)
+    row = lines.keep_first().rstrip("\r\n").split(separator)
     if separator in ("\t", _ONE_COLUMN) and _fits(row, table):
         return row
     raise Unreadable(problem)

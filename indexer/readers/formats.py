@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import TextIO
 
 from ..records import Record, Remark
 from .columns import fields_of
@@ -59,7 +58,9 @@ def _with_json_dates(head: str, options: ReadOptions) -> ReadOptions:
     )
 
 
-def _read_by_content(text: TextIO, head: str, source: str, options: ReadOptions) -> Iterator[Record]:
+def _read_by_content(
+    text: io.TextIOWrapper, head: str, source: str, options: ReadOptions
+) -> Iterator[Record]:
     if script := _SCRIPT_START.match(head):
         if script[1] in _ARCHIVED_TWEETS:
             yield from read_json(JsonScanner(text, in_script=True), source, options)

@@ -57,7 +57,11 @@ class JsonScanner:
             elif len(self._buffer) - self._at <= MAX_RECORD_CHARACTERS:
                 self._read_more()
             elif self._open_arrays or self._buffer.find("\n", self._at, -1) >= 0:
-                yield line, "", Unreadable(f"{RECORD_TOO_LONG}, so the rest of the file was not read")
+                yield (
+                    line,
+                    "",
+                    Unreadable(f"{RECORD_TOO_LONG}, so the rest was not read; split it into JSON Lines"),
+                )
                 return
             else:
                 yield line, "", Unreadable(RECORD_TOO_LONG)

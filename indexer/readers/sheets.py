@@ -20,7 +20,7 @@ def read_workbook(file: IO[bytes], source: str, options: ReadOptions) -> Iterato
     for title, rows in _sheets(file):
         sheet = f"{source}, sheet {title}"
         top = list(islice(rows, _SAMPLE_ROWS))
-        scores = [header_score(row, options) for row in top[:HEADER_ROWS]]
+        scores = [header_score(top, index, options) for index in range(min(len(top), HEADER_ROWS))]
         if any(scores):
             found = True
             yield from _read_sheet(top, rows, scores.index(max(scores)), sheet, options)

@@ -1,10 +1,10 @@
 """What CSV files and worksheets share: finding the header, and making a post of each row under it."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from ..records import Record, Remark
+from .cells import original_cell
 from .columns import apply_named_columns, draft_of, fields_of, plain_name
 from .drafts import finish
 from .ids import are_rounded
@@ -13,9 +13,6 @@ from .problems import Unreadable, where
 from .times import settle_date_order
 
 HEADER_ROWS = 30  # how far down a header is looked for
-
-# Our CSV output puts an apostrophe before a cell that starts like this, so that no spreadsheet runs it.
-FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|\t)")
 
 Row = Sequence[Any]
 
@@ -28,13 +25,15 @@ def names_in(row: Row) -> list[str]:
     return names
 
 
-def header_score(row: Row, options: ReadOptions) -> int:
-    """How many fields the row names; 0 if the text is not among them."""
-    names = names_in(row)
+def header_score(rows: Sequence[Row], index: int, options: ReadOptions) -> int:
+    """How many fields the row at `index` names; 0 if the text is not among them."""
+    names = names_in(rows[index])
     plain = {plain_name(name) for name in names}
     named = {field for field, name in options.columns.items() if plain_name(name) in plain}
-    usual = fields_of(tuple(names)).keys() - options.columns.keys()
-    return len(named | usual) if "text" in named | usual else 0
+    fields = named | (fields_of(tuple(names)).keys() - options.columns.keys())
+    if fields == {"text"} and not named and any(len(names_in(row)) >= len(names) > 1 for row in rows[:index]):
+        return 0  # a row of data, with "tweet" or "post" in a column of types
+    return len(fields) if "text" in fields else 0
 
 
 def no_text_column(row: Row) -> Unreadable:
@@ -73,7 +72,7 @@ class Table:
         """Nothing for an empty row or a repeated header. Raises Unreadable."""
         if len(row) < len(self.names):
             row = [*row, *[None] * (len(self.names) - len(row))]
-        tidy = _without_apostrophe if self.is_our_output else str.strip
+        tidy = original_cell if self.is_our_output else str.strip
         value = {name: tidy(row[at]) if type(row[at]) is str else row[at] for name, at in self._used}
         draft = draft_of(value, self._fields)
         if self._options.columns:
@@ -91,10 +90,6 @@ class Table:
             for line, row in enumerate(above, 1)
             if (names := names_in(row)) and not names[0].lower().startswith("sep=")
         ]
-
-
-def _without_apostrophe(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -115,7 +115,7 @@ def _complete_v2(draft: Draft, tweet: Json, includes: Includes) -> None:
     draft.place = includes.places.get(geo.get("place_id", ""), geo).get("full_name") or draft.place
     for reference in tweet.get("referenced_tweets") or ():
         if reference.get("type") == "retweeted":
-            original = includes.tweets.get(reference.get("id"), reference)
+            original = includes.tweets.get(reference.get("id")) or reference
             _restore_retweet(draft, _v2_author(original, includes), _note(original) or original.get("text"))
 
 
