@@ -85,8 +85,8 @@ class InPlace(Target):
                 "Leave out --in-place, to enrich it afresh into a new index."
             )
 
-    def manifest(self) -> Manifest | None:
-        return super().manifest() if "crisisrank" in HostIndex(self.index).meta else None
+    def manifest(self, *, patient: bool = False) -> Manifest | None:
+        return super().manifest(patient=patient) if "crisisrank" in HostIndex(self.index).meta else None
 
     def create(self, manifest: Manifest, shards: int | None = None) -> None:
         self.index.connection.request("PUT", f"{self.index.path}/_mapping", self._extended(manifest))
@@ -117,14 +117,14 @@ class Copy(Target):
         self._seen = array("q")
         self._is_new = False
 
-    def manifest(self) -> Manifest | None:
+    def manifest(self, *, patient: bool = False) -> Manifest | None:
         for mapping in self.index.mappings().values():
             if mapping.get("_meta", {}).get(_ORIGINAL) != self.host.named.name:
                 raise CrisisrankError(
                     f"{self.name} exists, and is not an enriched copy of {self.host.named.name}.\n"
                     "Give --into a new name."
                 )
-        return super().manifest()
+        return super().manifest(patient=patient)
 
     def create(self, manifest: Manifest, shards: int | None = None) -> None:
         added, theirs = self._extended(manifest), self.host.mapping
