@@ -6,7 +6,7 @@ competes with its namesakes and with a local place that the gazetteer lacks, and
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -22,17 +22,17 @@ SAME_SPOT_KM = 25
 FULL_SUPPORT = 0.15  # the share of all evidence that makes a town wholly of the region
 IN_STATE, ELSEWHERE = 0.3, 0.002  # closeness, where a town among the collection's others has 1
 STATE_KM2 = 200_000  # to be in a country that is larger than this is worth less than IN_STATE
-CITY_STATE_KM2 = 1200
+CITY_STATE_KM2 = 1200  # a smaller country is placed as its town of the same name
 FEWEST_PEOPLE = 2000  # GeoNames has 0 for many villages
 UNLISTED = 300  # the claim of a local place that the gazetteer lacks
 OTHER_NAME = 0.2  # the worth of a former name, a translation or a code
 ALIKE = 0.6  # how much of two names must match for one to be a spelling of the other
-SHORTEST = 3
+SHORTEST = 3  # letters
 CODE_LENGTH = 4  # other names this short are mostly airports' codes and abbreviations
 WELL_KNOWN = 500_000  # people; a smaller town is seldom named in another country's disaster
 CERTAINTY = 0.8
 WITNESSES = 300  # the most frequent names, which settle the region
-ROUNDS = 3
+ROUNDS = 3  # of weighing the names by the region, and the region by the names
 
 Point = tuple[float, float]  # latitude and longitude
 
@@ -55,7 +55,7 @@ class Region:
     def __init__(self, posts: Iterable[Document]) -> None:
         self._gazetteer = load_gazetteer()
         self._placed: dict[str, Town | None] = {}
-        self._areas: Counter[Area] = Counter()
+        self._areas: dict[Area, float] = defaultdict(float)
         self._keys, self._points, self._weights = np.array([], str), _points([]), np.zeros(0)
         self._total = 1.0
         # The root keeps one name from drowning the rest, and copies of a post speak once.
@@ -98,7 +98,7 @@ class Region:
 
     def _weigh(self, witnesses: Sequence[tuple[str, _Name, float]]) -> None:
         """Share out each name's weight among its meanings, by the region as it stands."""
-        areas: Counter[Area] = Counter()
+        areas: dict[Area, float] = defaultdict(float)
         votes: list[tuple[str, Town, float]] = []
         for name, meanings, weight in witnesses:
             if meanings.towns:

@@ -1,6 +1,7 @@
 """Rankings as the documents of mappings/results.json. Kibana's filters never score, so ranks are stored."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -83,10 +84,11 @@ def _down_to(limit: int | None, search: Callable[..., list[Hit]]) -> list[Hit]:
 
 
 def _copies(hits: Sequence[Hit]) -> dict[str, int]:
-    """The id of each row that a folded table would have, and how many of the hits it stands for."""
-    scored = [Scored(hit.score, hit.document) for hit in hits]
-    rows = folded(lambda *_: scored, len(scored) + 1, Filters())
-    return {first.document["id"]: count for first, count in rows}
+    """The id of each row that a folded table would have, in order, and how many of the hits it stands for."""
+    sizes = Counter(hit.group for hit in hits)  # most posts are alone in their group, and need no comparing
+    alike = [Scored(hit.score, hit.document) for hit in hits if sizes[hit.group] > 1]
+    counts = {first.document["id"]: n for first, n in folded(lambda *_: alike, len(alike) + 1, Filters())}
+    return {hit.id: counts.get(hit.id, 1) for hit in hits if sizes[hit.group] == 1 or hit.id in counts}
 
 
 def _add_similarity(posts: Collection, topic: Topic, hits: Sequence[Hit]) -> None:

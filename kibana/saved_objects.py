@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from ..mappings.fields import Json
 from .charts import NO_QUERY, over_time, top_values
@@ -65,7 +65,10 @@ def _data_view(index: str, role: str, time_field: str | None) -> Json:
 def _time_range(times: Sequence[datetime]) -> Json | None:
     if not times:
         return None
-    ends = {"from": min(times) - timedelta(minutes=1), "to": max(times) + timedelta(minutes=1)}
+    ends = {
+        "from": min(times).replace(second=0, microsecond=0),
+        "to": max(times).replace(second=59, microsecond=999_000),
+    }
     return {end: time.isoformat(timespec="milliseconds").replace("+00:00", "Z") for end, time in ends.items()}
 
 

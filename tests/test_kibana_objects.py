@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import socket
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -192,6 +193,13 @@ def test_credentials_follow_no_redirect(mock):
         with pytest.raises(CrisisrankError, match="307"):
             install(mock.url, credentials=Credentials(password="secret"))
         assert not other.requests
+
+
+def test_a_kibana_that_is_not_running():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(CrisisrankError, match="No answer(?s:.*)--output"):
+            install(f"http://127.0.0.1:{silent.getsockname()[1]}")
 
 
 def test_https_to_a_kibana_without_it(mock):
