@@ -122,7 +122,10 @@ class EmbeddedEngine:
     ) -> list[Scored]:
         while True:  # again, if a writer replaced one of the best posts in the meantime
             snapshot = self._snapshot()
-            rows, scores = snapshot.best(ranking, self._passing(snapshot, ranking.filters), limit, exact)
+            pins = {row: ranking.pins[id] for row, id in self._rows(snapshot, list(ranking.pins)).items()}
+            rows, scores = snapshot.best(
+                ranking, pins, self._passing(snapshot, ranking.filters), limit, exact
+            )
             if (hits := self._first(snapshot, rows, scores, limit, embeddings)) is not None:
                 return hits
 
@@ -188,12 +191,17 @@ class EmbeddedEngine:
     def _passing(self, snapshot: Snapshot, filters: Filters) -> Mask:
         mask = snapshot.passing(filters)
         if ids := filters.keywords.get("id"):
-            with self._database.transaction() as db:
-                rows = [
-                    row for (row,) in db.execute(f"SELECT row FROM posts WHERE id {_ANY}", [json_list(ids)])
-                ]
-            mask &= np.isin(np.arange(len(mask)), rows)
+            named = np.zeros_like(mask)
+            named[list(self._rows(snapshot, ids))] = True
+            mask &= named
         return mask
+
+    def _rows(self, snapshot: Snapshot, ids: list[str]) -> dict[int, str]:
+        if not ids:
+            return {}
+        with self._database.transaction() as db:
+            query = f"SELECT row, id FROM posts WHERE id {_ANY} AND +row < ?"
+            return dict(db.execute(query, [json_list(ids), len(snapshot.alive)]))
 
     def _snapshot(self) -> Snapshot:
         with self._database.transaction() as db:

@@ -41,9 +41,12 @@ class Snapshot:
         rows, which = self._postings(terms)
         return np.bincount(which[self.alive[rows]], minlength=len(terms)).tolist()
 
-    def best(self, ranking: Ranking, mask: Mask, limit: int, exact: bool) -> tuple[Rows, NDArray[np.float32]]:
+    def best(
+        self, ranking: Ranking, pins: dict[int, float], mask: Mask, limit: int, exact: bool
+    ) -> tuple[Rows, NDArray[np.float32]]:
         """The `limit` best rows and any that tie with the last, in no order, with their scores."""
         rest = self._without_vector(ranking)
+        rest[list(pins)] += np.array(list(pins.values()), np.float32)
         if ranking.terms_only:
             mask = mask & (self._matches(list(ranking.terms)) > 0)
         if ranking.vector is None:

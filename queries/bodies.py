@@ -58,13 +58,18 @@ def score_query(
         required.append({"terms": {names["terms"]: list(ranking.terms)}})
     matches: Json = {"filter": required or [{"match_all": {}}]}
     if ranking.terms:
-        matches["should"] = [_term_clause(term, weight, names) for term, weight in ranking.terms.items()]
+        matches["should"] = [
+            _weighted(has_term(term, names), weight) for term, weight in ranking.terms.items()
+        ]
     script = {"source": script_source(dialect), "params": script_params(ranking, names)}
     query = {"script_score": {"query": {"bool": matches}, "script": script}}
-    if not ranking.phrase:
-        return query
-    bonus = constant(phrase_clause(ranking, names), ranking.phrase_weight)
-    return {"bool": {"must": [query], "should": [bonus]}}
+    bonuses = [
+        _weighted({"terms": {names["id"]: [id for id, pin in ranking.pins.items() if pin == weight]}}, weight)
+        for weight in sorted(set(ranking.pins.values()))
+    ]
+    if ranking.phrase:
+        bonuses.append(constant(phrase_clause(ranking, names), ranking.phrase_weight))
+    return {"bool": {"must": [query], "should": bonuses}} if bonuses else query
 
 
 def search_body(
@@ -131,7 +136,6 @@ def _plain(query: HostQuery) -> Json:
     return clause
 
 
-def _term_clause(term: str, weight: float, names: FieldNames) -> Json:
-    """A boost cannot be negative, so a penalty rewards the other posts and the script takes that off."""
-    clause = has_term(term, names)
+def _weighted(clause: Json, weight: float) -> Json:
+    """A boost cannot be negative, so a penalty rewards the other posts, and is taken off again later."""
     return constant(clause if weight >= 0 else none_of([clause]), abs(weight))

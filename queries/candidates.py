@@ -25,6 +25,8 @@ def candidate_query(
     clauses.append(none_of([{"exists": {"field": names["embedding"]}}]))
     if ranking.phrase:
         clauses.append(phrase_clause(ranking, names))
+    if promoted := [id for id, pin in ranking.pins.items() if pin > 0]:
+        clauses.append({"terms": {names["id"]: promoted}})
     return any_of(clauses)
 
 

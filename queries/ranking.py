@@ -1,7 +1,7 @@
 """The one value that every method produces and every engine executes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -24,6 +24,7 @@ class Ranking:
         + Σ fields[f] × the post's value of f
         + Σ terms[t] over the terms that the post has, divided by 1 + length_slope × its length
         + phrase_weight, if the post has every term of phrase
+        + pins[the post's id]
 
     A Ranking made of terms alone returns only posts that have one of them.
     """
@@ -34,6 +35,7 @@ class Ranking:
     length_slope: float = 0.0
     phrase: tuple[str, ...] = ()
     phrase_weight: float = 0.0
+    pins: Mapping[str, float] = field(default_factory=dict)
     bias: float = 0.0
     filters: Filters = Filters()
 
@@ -44,6 +46,32 @@ class Ranking:
     @property
     def terms_only(self) -> bool:
         return self.vector is None and not self.fields
+
+    @property
+    def span(self) -> float:
+        """How far apart the vector, fields and terms could put two posts."""
+        return 2 * self.vector_weight + sum(map(abs, (*self.fields.values(), *self.terms.values())))
+
+    def __add__(self, other: "Ranking") -> "Ranking":
+        """Adds up the vector, fields, terms and bias. All else is this Ranking's."""
+        vectors = [ranking.vector for ranking in (self, other) if ranking.vector is not None]
+        return replace(
+            self,
+            vector=np.sum(vectors, axis=0) if vectors else None,
+            fields=_summed(self.fields, other.fields),
+            terms=_summed(self.terms, other.terms),
+            bias=self.bias + other.bias,
+        )
+
+    def __mul__(self, factor: float) -> "Ranking":
+        """Scales the vector, fields, terms and bias."""
+        return replace(
+            self,
+            vector=None if self.vector is None else factor * self.vector,
+            fields={name: factor * weight for name, weight in self.fields.items() if factor},
+            terms={term: factor * weight for term, weight in self.terms.items() if factor},
+            bias=factor * self.bias,
+        )
 
     def parts(self, document: Document) -> "Parts":
         """What each piece adds to the score of a document that was loaded with its embedding."""
@@ -57,6 +85,7 @@ class Ranking:
             fields={name: weight * field_value(document, name) for name, weight in self.fields.items()},
             terms={term: self.terms[term] / damping for term in document["terms"] if term in self.terms},
             phrase=self.phrase_weight if self.phrase and has.issuperset(self.phrase) else 0.0,
+            pin=self.pins.get(document["id"], 0.0),
         )
 
 
@@ -66,6 +95,11 @@ class Parts:
     fields: dict[str, float]
     terms: dict[str, float]
     phrase: float
+    pin: float
+
+
+def _summed(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+    return {key: first.get(key, 0.0) + second.get(key, 0.0) for key in {**first, **second}}
 
 
 def unit(vectors: ArrayLike) -> NDArray[np.float64]:

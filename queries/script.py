@@ -34,7 +34,7 @@ def script_params(ranking: Ranking, names: FieldNames = FieldNames()) -> Json:
     """The script's parameters for a Ranking."""
     weights = ranking.fields.items()
     return {
-        "offset": float(ranking.bias + score_shift(ranking)),
+        "offset": _lowest(ranking),
         "vector": [] if ranking.vector is None else unit(ranking.vector).round(8).tolist(),
         "vector_weight": ranking.vector_weight,
         "vector_field": names["embedding"],
@@ -57,9 +57,12 @@ def script_params(ranking: Ranking, names: FieldNames = FieldNames()) -> Json:
 
 def score_shift(ranking: Ranking) -> float:
     """How far a server's `_score` lies above the Ranking's score. Servers refuse negative scores."""
-    return (
-        ranking.vector_weight + _penalties(*ranking.fields.values(), *ranking.terms.values()) - ranking.bias
-    )
+    return _lowest(ranking) + _penalties(*set(ranking.pins.values())) - ranking.bias
+
+
+def _lowest(ranking: Ranking) -> float:
+    """How far below 0 the vector, fields and terms could put a post."""
+    return ranking.vector_weight + _penalties(*ranking.fields.values(), *ranking.terms.values())
 
 
 def _penalties(*weights: float) -> float:

@@ -29,6 +29,7 @@ _BOILERPLATE = re.compile(
     | must | should | would | will | be | being | also | however | consider\w* | judged | counts? | qualify
     | e\.g | i\.e | etc | and\ so\ on | such\ as | as\ well\ as | like | including | for\ (?:example|instance)
     | some | any | both | various | different | specific | particular | general\w* | only | alone | merely
+    | (?:we|i|users?|analysts?|searchers?)\ (?:wants?|needs?)(?:\ to\ \w+)? | information\ need
     | what\ (?:were|was|are|is) | what | were | which | assessors? | topic | accept | ignore | excluded?)\b\.?""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -37,7 +37,9 @@ class Corpus:
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
         """Those of the posts that are stored, with embeddings, by id."""
-        if not ids:
-            return []
-        everything = Ranking(fields={"has_entity": 0.0}, filters=Filters(ids=ids))
-        return [hit.document for hit in self.engine.search(everything, len(ids), embeddings=True)]
+        return self.passing(Filters(ids=ids), len(ids), embeddings=True) if ids else []
+
+    def passing(self, filters: Filters, limit: int, *, embeddings: bool = False) -> list[Document]:
+        """By id. Quicker than a scan when few posts pass."""
+        alike = Ranking(fields={"has_entity": 0.0}, filters=filters)
+        return [hit.document for hit in self.engine.search(alike, limit, embeddings=embeddings)]

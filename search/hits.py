@@ -68,6 +68,7 @@ def reasons(ranking: Ranking, document: Document) -> list[Reason]:
     found = [
         Reason("meaning", parts.vector),
         Reason("has what was typed", parts.phrase),
+        Reason("judged relevant" if parts.pin > 0 else "set aside", parts.pin),
         *(Reason(f"word “{spelling.get(term, term)}”", value) for term, value in parts.terms.items()),
         *(
             Reason(f"names {_FLAG_LABELS[name]}" if name in FLAGS else f"reads as {name}", value)
