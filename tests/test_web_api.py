@@ -199,7 +199,7 @@ def test_a_body_of_unstated_length_is_refused(api):
 
 
 def test_a_failure_tells_nothing_of_the_server(api, monkeypatch):
-    monkeypatch.setattr(Collection, "facts", lambda *_, **__: {}["a secret"])
+    monkeypatch.setattr(Collection, "judgments", lambda *_, **__: {}["a secret"])
     reply = api.post("/api/search", json={"topic": "facts"})
     assert (reply.status_code, reply.json()) == (500, {"error": "The server failed. Its terminal says why."})
 

@@ -221,6 +221,17 @@ def test_loading_more_and_coming_back_to_the_same_place(page, site):
     assert row(page, longer[20]).bounding_box() == box
 
 
+def test_quick_keys_run_past_the_last_loaded_post(page, site, posts):
+    listed = visit(page, f"{site}?q=aftershock")
+    row(page, listed[-1]).focus()
+    page.route("**/api/search", lambda route: None)
+    page.keyboard.type("rn")  # there is no next post yet, so N must not overturn R
+    expect(row(page, listed[-1])).to_have_attribute("data-state", "saved")
+    page.unroute("**/api/search")  # lets what was held go on
+    expect(page.locator(".post").nth(20)).to_be_focused()
+    assert posts.judgments("aftershock") == {listed[-1]: True}
+
+
 def test_a_judgment_that_was_not_saved_says_so(page, site, posts):
     first, *_ = visit(page, f"{site}?q=landslide")
     page.route("**/api/judgments", lambda route: route.abort())
@@ -235,6 +246,13 @@ def test_a_judgment_that_was_not_saved_says_so(page, site, posts):
     page.go_back()
     expect(row(page, first)).to_have_attribute("data-state", "saved")
     assert posts.judgments("landslide") == {first: True}
+    page.route(
+        "**/api/judgments", lambda route: route.fulfill(status=400, json={"error": "The disk is full."})
+    )
+    button(row(page, first), "Not relevant").click()
+    expect(page.get_by_role("alert")).to_contain_text("The disk is full.")
+    button(page, "Discard").click()
+    expect(row(page, first).get_by_role("button", pressed=True)).to_have_text("Relevant")
 
 
 def test_a_late_reply_does_not_replace_a_newer_one(page, site, posts):

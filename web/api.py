@@ -61,7 +61,7 @@ def routes(served: Served) -> APIRouter:
     def search(asked: NextPosts) -> Results:
         """The best posts, with copies folded, ranked with every judgment saved so far."""
         batch = next_batch(posts, served.view(asked), asked.limit, asked.read, explain=True)
-        found = [hit.to_json() | {"judged_as": batch.judged_as.get(hit.id, hit.id)} for hit in batch.hits]
+        found = [hit.to_json() | {"judged_as": batch.judged_as[hit.id]} for hit in batch.hits]
         return Results.model_validate(batch._asdict() | {"posts": found})
 
     @api.post("/overview")

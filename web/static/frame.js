@@ -36,7 +36,7 @@ export function drawSearch(search, topics, change) {
   const title = search.like ? "More like this" : topic?.title || (search.topic ?? search.q);
   document.title = `${title} · crisisrank`;
   byId("title").textContent = title;
-  byId("description").textContent = topic?.description || (search.like ? "" : HOW_TO);
+  byId("description").textContent = topic?.description || (search.q ? HOW_TO : "");
   byId("description").classList.toggle("quote", Boolean(search.like));
   byId("words").value = search.q ?? "";
   for (const link of byId("topics").querySelectorAll("a")) {

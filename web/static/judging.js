@@ -24,7 +24,8 @@ export function judge(list, position, relevant) {
   list.reading.read = Math.max(list.reading.read, position + 1);
   judgments.set(topic, id, relevant);
   const verdict = relevant === null ? "no longer judged" : relevant ? "relevant" : "not relevant";
-  toast(`Post ${position + 1} is ${verdict}.`, undo.length > 0);
+  const hint = undo.length === 1 ? " Posts that you have not seen yet are ranked again." : "";
+  toast(`Post ${position + 1} is ${verdict}.${hint}`, undo.length > 0);
 }
 
 export function undo(list) {
@@ -53,7 +54,8 @@ export function startJudging(list) {
     judge(list, position, withdraw ? null : relevant);
   });
   byId("undo").onclick = () => undo(list);
-  byId("unsaved").lastChild.onclick = () => judgments.saveAll();
+  byId("save-again").onclick = () => judgments.saveAll();
+  byId("discard").onclick = () => judgments.discardFailed();
   judgments.addEventListener("change", showUnsaved);
   addEventListener("online", () => judgments.saveAll());
   addEventListener("beforeunload", (event) => {

@@ -39,6 +39,11 @@ class Judgments extends EventTarget {
     this.saveAll();
   }
 
+  discardFailed() {
+    for (const [key, { error }] of this.#unsaved) if (error) this.#unsaved.delete(key);
+    this.dispatchEvent(new Event("change"));
+  }
+
   /** One at a time, so that a judgment and its undoing cannot overtake each other. */
   async saveAll() {
     for (const judgment of this.unsaved) judgment.error = null;
