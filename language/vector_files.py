@@ -22,7 +22,7 @@ _PICKLED_PARTS = re.compile(
     r"gensim\.models\.\w+ (?:Word2Vec|FastText|Vocab|(?:Word2Vec|FastText)?KeyedVectors)"
     r"|numpy (?:ndarray|dtype)|numpy\._?core\.\w+ (?:_reconstruct|scalar|_frombuffer)"
     r"|numpy\.random\S* (?:__\w+_ctor|MT19937)|(?:builtins|__builtin__) (?:hash|int|set)"
-    r"|collections defaultdict|_codecs encode"
+    r"|collections defaultdict|_codecs encode|gensim\.utils call_on_class_only"
 )
 
 
@@ -45,7 +45,7 @@ def peek_dimensions(path: Path) -> int | None:
         first, _ = _first_lines(path)
         if first.startswith(_PICKLE):
             return None
-        return int(header[2]) if (header := _HEADER.fullmatch(first)) else len(first.split()) - 1
+        return int(header[2]) if (header := _HEADER.fullmatch(first)) else len(first.split()[1:])
 
 
 @contextmanager

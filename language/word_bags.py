@@ -28,7 +28,7 @@ def split_by_kind(text: str, kept: Sequence[str]) -> list[Bag]:
     for part in (*_NEW_LIST.split(text), " ".join(kept)):
         things = [word for word in _distinct(map(str.lower, words(part))) if word in left]
         left -= set(things)
-        if min(len(lists[-1]), len(things)) >= _SHORTEST_LIST:
+        if len(set(map(stem, lists[-1]))) >= _SHORTEST_LIST and len(things) > 1:
             lists.append([])
         lists[-1] += things
     return [bag for bag in (*lists, actions) if bag]

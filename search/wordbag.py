@@ -1,6 +1,7 @@
 """Dasgupta et al. (2016): S or (S+I)/2 to a topic's word bag (run 1), or to its split bags (runs 2 and 3)."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -17,7 +18,9 @@ MAX_BAG_WORDS = 20_000
 
 
 def wordbag(corpus: Corpus, question: Question) -> Ranking:
-    return _ranking(corpus, question, [[word for bag in _bags(question) for word in bag]])
+    # In turns, so that an encoder that reads only the start of a long bag gets each part's own words.
+    turns = zip_longest(*_bags(question))
+    return _ranking(corpus, question, [[word for turn in turns for word in turn if word]])
 
 
 def wordbag_split(corpus: Corpus, question: Question) -> Ranking:
@@ -35,9 +38,11 @@ def topic_bags(topic: Topic) -> list[Bag]:
 
 
 def bag_vector(encoder: Encoder, bag: Sequence[str]) -> Vectors:
-    """The mean vector of the bag's distinct words that are in the vocabulary (section 4.4), or zeros."""
-    vectors = encoder.encode(list(dict.fromkeys(word.lower() for entry in bag for word in words(entry))))
-    return vectors.sum(axis=0) / max(1, np.count_nonzero(vectors.any(axis=1)))
+    """With word vectors, the mean over the bag's distinct known words (section 4.4), or zeros.
+
+    MiniLM reads them as one text: the mean of its vectors of single words is close to no post.
+    """
+    return encoder.encode([" ".join(dict.fromkeys(words(" ".join(bag).lower())))])[0]
 
 
 def _bags(question: Question) -> list[Bag]:
