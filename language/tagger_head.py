@@ -12,7 +12,7 @@ from .minilm import Reading
 LOCATION, ORGANIZATION = KINDS = (0, 1)
 OUTSIDE, BEGIN, INSIDE = LABELS = (0, 1, 2)
 REACH = 2  # neighbours read on each side; so many empty rows lie between posts, to keep them apart
-THRESHOLDS = (0.5, 0.4)  # for each kind, the least mean probability of a name's words
+THRESHOLDS = (0.65, 0.35)  # for each kind, the least mean probability of a name's words
 
 _CASES, _LENGTHS, _STYLES = 7, 5, 4
 _WORD_SHAPES = 2 * _CASES * _LENGTHS

@@ -14,11 +14,11 @@ from crisisrank.language.minilm_onnx import Graph
 from crisisrank.language.tagger_head import KINDS, LABELS, REACH, SHAPES, head_inputs, shapes
 
 UNITS = 128
-EPOCHS = 5
+EPOCHS = 4
 BATCH = 32  # posts
 RATE = 0.003
 DECAY = 0.05
-INPUT_DROPOUT, DROPOUT = 0.2, 0.15
+INPUT_DROPOUT, DROPOUT = 0.25, 0.15
 CASINGS = (0.8, 0.16, 0.04)  # how often a post is read as typed, in lower case and in capitals
 STEP = 1 / 16  # states are kept as bytes, so that all of them fit in a gigabyte
 _WIDTH = 2 * REACH + 1
