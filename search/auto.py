@@ -14,7 +14,7 @@ from .corpus import Corpus
 from .cues import relief_share, signal_weights
 from .features import Features
 from .feedback import Learning, with_judgments
-from .lookup import looked_up
+from .lookup import with_lookup
 from .question import Question
 from .resemblance import resembling, self_trained
 
@@ -43,7 +43,6 @@ def auto(corpus: Corpus, question: Question, weights: Weights = Weights()) -> Ra
     ranking = _by_names(brief, question.entities) * weights.names
     ranking += _by_meaning(corpus, background, brief, weights) + _by_words(background, brief) * weights.words
     ranking += Ranking(fields=signal_weights(brief, weights.direction)) * weights.signals
-    phrase = looked_up(question.topic)
     if question.like:
         posts = Features.of(corpus.documents(question.like), background.dimensions)
         ranking += resembling(background, posts, np.full(len(posts), 1 / len(posts)), weights.learnt_words)
@@ -51,10 +50,9 @@ def auto(corpus: Corpus, question: Question, weights: Weights = Weights()) -> Ra
         rounds = 1 if relief_share(brief) > 0.5 else 2  # a second would drift to the category at large
         ranking = self_trained(corpus, background, ranking, weights.learnt, weights.learnt_words, rounds)
     ranking = with_judgments(corpus, background, ranking, question.judgments, weights.learning)
-    pins = {**ranking.pins, **dict.fromkeys(question.like, -4 * ranking.span)}
-    return replace(
-        ranking, phrase=phrase, phrase_weight=ranking.span or 1.0, pins=pins, filters=question.filters
-    )
+    ranking = with_lookup(corpus, background, ranking, question.topic)
+    pins = {**ranking.pins, **dict.fromkeys(question.like, -6 * ranking.span)}  # the user has seen these
+    return replace(ranking, pins=pins, filters=question.filters)
 
 
 def _by_meaning(corpus: Corpus, background: Background, brief: Brief, weights: Weights) -> Ranking:

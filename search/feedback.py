@@ -47,7 +47,7 @@ def with_judgments(
     lessons = sorted(judged, key=lambda document: document["lottery"])[:_MAX_LESSONS]
     ranking = corrected(background, ranking, lessons, [judgments[d["id"]] for d in lessons], learning)
     ranking = background.presented(ranking)
-    step = 2 * ranking.span  # more than a look-up's bonus and any other difference together
+    step = 3 * ranking.span  # as much as a look-up's two bonuses and any other difference together
     pins = {id: step if relevant else -step for id, relevant in _copies(corpus, judged, judgments).items()}
     return replace(
         ranking, pins=pins | {d["id"]: 2 * (step if judgments[d["id"]] else -step) for d in judged}

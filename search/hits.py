@@ -65,10 +65,14 @@ def reasons(ranking: Ranking, document: Document) -> list[Reason]:
     """The largest parts of the score of a document that was loaded with its embedding, then the rest."""
     parts = ranking.parts(document)
     spelling = {stem(word): word for word in words(document["clean_text"])}
+    word_for_word = parts.pin == ranking.phrase_weight
     found = [
         Reason("meaning", parts.vector),
         Reason("has what was typed", parts.phrase),
-        Reason("judged relevant" if parts.pin > 0 else "set aside", parts.pin),
+        Reason(
+            "has it word for word" if word_for_word else "judged relevant" if parts.pin > 0 else "set aside",
+            parts.pin,
+        ),
         *(Reason(f"word “{spelling.get(term, term)}”", value) for term, value in parts.terms.items()),
         *(
             Reason(f"names {_FLAG_LABELS[name]}" if name in FLAGS else f"reads as {name}", value)
