@@ -65,7 +65,7 @@ class TweetTagger:
                     if len(name) > 1 and _LATIN.search(name):
                         found[post][kind].append(name)
         return [
-            Names(_distinct(_HASHTAG_WORDS.sub("", place) for place in places), _distinct(organizations))
+            Names(distinct(_HASHTAG_WORDS.sub("", place) for place in places), distinct(organizations))
             for places, organizations in found
         ]
 
@@ -80,8 +80,8 @@ class SpacyTagger:
         with self._lock, self._pipeline.memory_zone():
             return [
                 Names(
-                    _distinct(span.text for span in doc.ents if span.label_ in _SPACY_LOCATIONS),
-                    _distinct(span.text for span in doc.ents if span.label_ == "ORG"),
+                    distinct(span.text for span in doc.ents if span.label_ in _SPACY_LOCATIONS),
+                    distinct(span.text for span in doc.ents if span.label_ == "ORG"),
                 )
                 for doc in self._pipeline.pipe(cleaned)
             ]
@@ -121,7 +121,8 @@ def _load_spacy(name: str) -> "Language":
     return pipeline
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
+def distinct(names: Iterable[str]) -> list[str]:
+    """The first spelling of each name."""
     first: dict[str, str] = {}
     for name in names:
         first.setdefault(name.casefold(), name)
