@@ -29,8 +29,8 @@ class FactWeights:
     sympathy: float = 1.0
     reports: float = 0.5
     central: float = 1.0
-    examples: Learning = Learning(trust=0.5, lesson=3, sampled=SAMPLE_SIZE, sample=0.15, vector=0.7, terms=200)
-        trust=0.3, lesson=3, sampled=SAMPLE_SIZE, sample=0.15, fields=0.3, terms=300
+    examples: Learning = Learning(
+        trust=0.5, lesson=3, sampled=SAMPLE_SIZE, sample=0.15, vector=0.7, terms=200
     )
 
 
