@@ -11,7 +11,10 @@ from .terminal import say, write
 
 _KIBANA = "Kibana"
 
-kibana_app = typer.Typer(help="Explore rankings in Kibana.", no_args_is_help=True)
+kibana_app = typer.Typer(
+    help="Explore rankings in Kibana.\n\nExample: crisisrank kibana publish --index http://localhost:9200/floods",
+    no_args_is_help=True,
+)
 
 
 def publish(

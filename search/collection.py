@@ -24,7 +24,7 @@ from .hits import Hit
 from .methods import PAPER_METHODS, make_ranking
 from .models import check_names
 from .question import ask
-from .results import Listing, execute
+from .results import Listing, check_categories, execute
 from .wordbag import topic_bags
 
 if TYPE_CHECKING:
@@ -193,6 +193,7 @@ class Collection:
 
     def export(self, filters: Filters = Filters(), *, embeddings: bool = True) -> Iterator[Document]:
         """Every document, in the order of its id."""
+        check_categories(filters)
         return self.corpus().engine.scan(filters, embeddings=embeddings)
 
     def info(self) -> Json:

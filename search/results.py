@@ -24,8 +24,12 @@ class Listing:
     def __post_init__(self) -> None:
         if self.limit < 1:
             raise CrisisrankError("The number of posts to return must be 1 or more.")
-        if unknown := set(self.filters.keywords.get("categories", ())) - set(CATEGORIES):
-            raise CrisisrankError(f"{min(unknown)!r} is not a category. Use {', '.join(CATEGORIES)}.")
+        check_categories(self.filters)
+
+
+def check_categories(filters: Filters) -> None:
+    if unknown := set(filters.keywords.get("categories", ())) - set(CATEGORIES):
+        raise CrisisrankError(f"{min(unknown)!r} is not a category. Use {', '.join(CATEGORIES)}.")
 
 
 def list_hits(fetch: Fetch, listing: Listing) -> list[Hit]:
