@@ -63,7 +63,7 @@ class ClusterEngine:
         if connection.dialect == "opensearch" and release >= (3, 0):
             body["settings"]["knn.derived_source.enabled"] = False
         elif connection.dialect == "elasticsearch" and release >= (9, 2):
-            body["settings"]["mapping"] = {"exclude_source_vectors": False}
+            body["settings"]["mapping.exclude_source_vectors"] = False
         self.index.create(body)
 
     def drop(self) -> None:

@@ -118,8 +118,10 @@ class Connection:
             self._reached = True
             if status < 300:
                 return reply
+            # A server that is coming back may answer before it has loaded its users and keys.
+            waking = status == 401 and failure is not None
             failure = self._refusal(status, reply)
-            if status not in BUSY:
+            if status not in BUSY and not waking:
                 break
         assert failure is not None
         raise failure

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from ..errors import CrisisrankError
 from ..mappings.fields import Json
-from .connection import BUSY, LOAD_PATIENCE, Connection, ServerError, attempts, describe
+from .connection import BUSY, LOAD_PATIENCE, READ_PATIENCE, Connection, ServerError, attempts, describe
 
 MISSING = "index_not_found_exception"
 PAGE = 2000
@@ -92,7 +92,11 @@ class RemoteIndex:
 
     def search_many(self, bodies: Sequence[Json]) -> list[Json]:
         lines = [line for body in bodies for line in ({}, body)]
-        replies = self.connection.request("POST", f"{self.path}/_msearch", lines)["responses"]
+        replies = []
+        for _ in attempts(READ_PATIENCE):
+            replies = self.connection.request("POST", f"{self.path}/_msearch", lines)["responses"]
+            if not any(reply.get("status") in BUSY for reply in replies):
+                break
         return [self._whole(reply) for reply in replies]
 
     def hits(self, body: Json, limit: int | None = None, *, patient: bool = False) -> Iterator[Json]:

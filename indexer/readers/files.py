@@ -53,7 +53,8 @@ def _read_path(path: str, options: ReadOptions) -> Iterator[Record]:
     source = "standard input" if path == "-" else path
     try:
         if path == "-":
-            yield from _read(Stream(sys.stdin.buffer, Origin(live=True)), source, options)
+            stdin = sys.stdin  # held, or Python's exit closes it under a waiting thread, and aborts
+            yield from _read(Stream(stdin.buffer, Origin(live=True)), source, options)
         elif os.path.isdir(path):
             yield from _read_folder(path, options)
         else:
