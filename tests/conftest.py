@@ -1,12 +1,17 @@
 import itertools
+import json
 import os
 import subprocess
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import servers
 from hypothesis import settings
+from synthetic import plain
+from tweets import stream
 
 from crisisrank.cli.main import main
 from crisisrank.engines.address import Address
@@ -45,10 +50,11 @@ def shared():
     return folder
 
 
-def _server(kind):
+@contextmanager
+def running(kind, quick=False):
     try:
-        with servers.Server(kind) as server:
-            yield server.url
+        with servers.Server(kind, quick=quick) as server:
+            yield server
     except servers.Unavailable as reason:
         pytest.skip(str(reason))
 
@@ -59,7 +65,8 @@ def cluster():
     if url := os.environ.get("CRISISRANK_TEST_URL"):
         yield url.rstrip("/")
     else:
-        yield from _server("opensearch")
+        with running("opensearch") as server:
+            yield server.url
 
 
 @pytest.fixture(scope="session")
@@ -97,6 +104,15 @@ def sample_index(new_place):
 @pytest.fixture
 def sample(sample_index):
     return Collection.open(sample_index)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """A stream with notices, and what a quiet load makes of it."""
+    file = tmp_path_factory.mktemp("stream") / "stream.jsonl"
+    file.write_text("".join(json.dumps(record) + "\n" for record in stream()))
+    with Collection.temporary() as posts:
+        return SimpleNamespace(file=file, summary=posts.add_files(file), documents=plain(posts.export()))
 
 
 @pytest.fixture

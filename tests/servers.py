@@ -18,6 +18,7 @@ from pathlib import Path
 
 # Not under the home folder: root's is closed to the unprivileged user that the servers need.
 HOME = Path(os.environ.get("CRISISRANK_TEST_SERVERS", "/var/tmp/crisisrank-servers"))
+JAVA = HOME / "conda/lib/jvm"
 OPENSEARCH = "3.5.0"
 ELASTICSEARCH = {"elasticsearch8": "8.19.3", "elasticsearch9": "9.2.0"}
 PASSWORD = "test-only-password"
@@ -70,7 +71,33 @@ def install(kind):
     home = HOME / kind / f"elasticsearch-{version}"
     for program in (home / "bin").iterdir():
         program.chmod(0o755)
+    add_missing_modules(home, version)
     return home
+
+
+def add_missing_modules(home, version):
+    plugin = home / "plugins/missing-modules"
+    descriptor = plugin / "plugin-descriptor.properties"
+    if descriptor.exists():
+        return
+    plugin.mkdir(parents=True, exist_ok=True)
+    source = Path(__file__).absolute().with_name("MissingModules.java")
+    with tempfile.TemporaryDirectory() as classes:
+        run(
+            f"{JAVA}/bin/javac",
+            "-proc:none",
+            "--release=21",
+            "-cp",
+            f"{home}/lib/*",
+            "-d",
+            classes,
+            str(source),
+        )
+        run(f"{JAVA}/bin/jar", "cf", f"{plugin}/plugin.jar", "-C", classes, ".")
+    descriptor.write_text(
+        "name=missing-modules\ndescription=For tests\nversion=1\nclassname=crisisrank.MissingModules\n"
+        f"java.version=21\nelasticsearch.version={version}\n"
+    )
 
 
 def free_port():
@@ -82,7 +109,8 @@ def free_port():
 class Server:
     """One node with a scratch folder of its own. Elasticsearch asks for the user `tester` and PASSWORD."""
 
-    def __init__(self, kind, port=None, heap="768m"):
+    def __init__(self, kind, port=None, heap="768m", quick=False):
+        """`quick` leaves out the optimising compiler, which a short test does not repay."""
         self.program = "opensearch" if kind == "opensearch" else "elasticsearch"
         self.home = install(kind)
         self.port = port or free_port()
@@ -92,10 +120,10 @@ class Server:
         prefix = "OPENSEARCH" if kind == "opensearch" else "ES"
         self.environment = {
             "PATH": os.environ["PATH"],
-            f"{prefix}_JAVA_HOME": str(HOME / "conda/lib/jvm"),
+            f"{prefix}_JAVA_HOME": str(JAVA),
             f"{prefix}_PATH_CONF": str(self.folder / "config"),
             f"{prefix}_TMPDIR": str(self.folder / "tmp"),
-            f"{prefix}_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
+            f"{prefix}_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}" + (" -XX:TieredStopAtLevel=1" if quick else ""),
         }
         self.user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
         self._configure()
@@ -170,7 +198,11 @@ class Server:
             self.process.wait()
 
     def __enter__(self):
-        return self.start()
+        try:
+            return self.start()
+        except BaseException:
+            self.__exit__()
+            raise
 
     def __exit__(self, *_):
         self.kill()

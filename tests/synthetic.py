@@ -1,9 +1,10 @@
 """Documents made without models, and a plain reference for what an engine should return."""
 
 import math
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
+import pytest
 
 from crisisrank.engines.opening import open_engine
 from crisisrank.mappings.fields import SIGNAL_NAMES
@@ -26,6 +27,7 @@ RANKINGS = {
     "no terms": Ranking(),
     "negative terms": Ranking(terms={"water": 1.0, "food": -2.0}, length_slope=0.3),
     "phrase": Ranking(vector=VECTOR / 4, phrase=("road", "bridg"), phrase_weight=3.0),
+    "pins": Ranking(vector=VECTOR / 4, pins={"7": 4.0, "14": 4.0, "21": -4.0, "28": -1.5, "absent": 1.0}),
     "bias": Ranking(vector=VECTOR / 4, bias=-5.0),
     "everything": Ranking(
         vector=VECTOR / 2,
@@ -34,9 +36,29 @@ RANKINGS = {
         length_slope=0.2,
         phrase=("water", "food"),
         phrase_weight=1.25,
+        pins={"35": 2.0, "42": -2.0},
         bias=0.7,
         filters=Filters(languages=["en", "ne"], since=START, near=Circle(27.7, 85.3, 150)),
     ),
+}
+FILTERS = {
+    "since": Filters(since=START + timedelta(hours=5)),
+    "until": Filters(until=START + timedelta(hours=5)),
+    "one hour in another zone": Filters(
+        since=START.astimezone(timezone(timedelta(hours=5, minutes=45))), until=START + timedelta(hours=1)
+    ),
+    "places": Filters(places=["GORKHA", "new road"]),
+    "a Turkish capital": Filters(places=["İzmir"]),
+    "a final sigma": Filters(places=["ΒΟΛΟΣ"]),
+    "organisation": Filters(organizations=["red cross"]),
+    "language": Filters(languages=["PT-br"]),
+    "hashtag": Filters(hashtags=["#nepalquake"]),
+    "category": Filters(categories=["need"]),
+    "near": Filters(near=Circle(27.7, 85.3, 60)),
+    "author": Filters(author_ids=["3"]),
+    "groups": Filters(groups=["g1", "g2"]),
+    "ids": Filters(ids=["7", "70", "absent"]),
+    "several": Filters(places=["Gorkha"], languages=["en"], since=START, near=Circle(27, 85, 300)),
 }
 
 
@@ -150,7 +172,7 @@ def reference_scores(documents, ranking):
         score += matched / (1 + ranking.length_slope * document["length"])
         if ranking.phrase and has >= set(ranking.phrase):
             score += ranking.phrase_weight
-        scores[document["id"]] = score
+        scores[document["id"]] = score + ranking.pins.get(document["id"], 0)
     return scores
 
 
@@ -167,3 +189,36 @@ def assert_ranks_right(engine, documents, ranking, limit, tolerance=1e-5):
         tied = sorted(id for id, score in expected.items() if score == expected[ids[-1]])
         taken = [id for id in ids if expected[id] == expected[ids[-1]]]
         assert taken == tied[: len(taken)]
+
+
+def by_id(documents):
+    return sorted(plain(documents), key=lambda document: document["id"])
+
+
+def assert_holds(engine, documents):
+    bare = by_id({k: v for k, v in document.items() if k != "embedding"} for document in documents)
+    assert engine.count() == len(documents)
+    assert plain(engine.scan(embeddings=True)) == by_id(documents)
+    assert list(engine.scan()) == bare
+    assert engine.get([*(d["id"] for d in documents), "absent"]) == {d["id"]: d for d in bare}
+    drawn = sorted(documents, key=lambda document: (document["lottery"], document["id"]))
+    for size in (17, 1000):
+        assert plain(engine.sample(size)) == plain(drawn[:size])
+    statistics = engine.statistics([*TERMS, "absent"])
+    assert statistics.posts == len(documents)
+    assert statistics.mean_length == pytest.approx(
+        sum(d["length"] for d in documents) / (len(documents) or 1)
+    )
+    assert statistics.frequencies == {t: sum(t in d["terms"] for d in documents) for t in [*TERMS, "absent"]}
+
+
+def assert_keeps_notes(engine):
+    values = {"b": {"weights": [0.5, None]}, "a": False, "नेपाल / 1": "x" * 50_000}
+    assert engine.notes.all("kind") == engine.notes.get("kind", ["a"]) == {}
+    engine.notes.put("kind", values)
+    engine.notes.put("other", {"a": 1})
+    assert engine.notes.all("kind") == values
+    engine.notes.put("kind", {"b": None, "a": True, "never there": None})
+    engine.notes.put("kind", {})
+    assert engine.notes.get("kind", ["a", "b"]) == {"a": True}
+    assert engine.notes.all("other") == {"a": 1}

@@ -1,7 +1,6 @@
 """Every engine executes a Ranking as the reference does."""
 
 from dataclasses import replace
-from datetime import timedelta, timezone
 
 import numpy as np
 import pytest
@@ -9,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from synthetic import (
     DIMENSIONS,
+    FILTERS,
     RANKINGS,
-    START,
     TERMS,
     assert_ranks_right,
     filled,
@@ -24,25 +23,6 @@ from crisisrank.mappings.fields import FLAGS, SIGNAL_NAMES
 from crisisrank.queries import Circle, Filters, Ranking
 
 DOCUMENTS = make_documents(400)
-FILTERS = {
-    "since": Filters(since=START + timedelta(hours=5)),
-    "until": Filters(until=START + timedelta(hours=5)),
-    "one hour in another zone": Filters(
-        since=START.astimezone(timezone(timedelta(hours=5, minutes=45))), until=START + timedelta(hours=1)
-    ),
-    "places": Filters(places=["GORKHA", "new road"]),
-    "a Turkish capital": Filters(places=["İzmir"]),
-    "a final sigma": Filters(places=["ΒΟΛΟΣ"]),
-    "organisation": Filters(organizations=["red cross"]),
-    "language": Filters(languages=["PT-br"]),
-    "hashtag": Filters(hashtags=["#nepalquake"]),
-    "category": Filters(categories=["need"]),
-    "near": Filters(near=Circle(27.7, 85.3, 60)),
-    "author": Filters(author_ids=["3"]),
-    "groups": Filters(groups=["g1", "g2"]),
-    "ids": Filters(ids=["7", "70", "absent"]),
-    "several": Filters(places=["Gorkha"], languages=["en"], since=START, near=Circle(27, 85, 300)),
-}
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +82,9 @@ def test_three_shards_rank_as_one(new_url):
         assert three.search(ranking, 100) == one.search(ranking, 100)
 
 
-@pytest.mark.parametrize("name", ["S", "S and a place", "S and either", "phrase", "no query vector", "terms"])
+@pytest.mark.parametrize(
+    "name", ["S", "S and a place", "S and either", "phrase", "pins", "no query vector", "terms"]
+)
 def test_a_large_cluster_scores_candidates_exactly(candidates, name, monkeypatch):
     engine, documents = candidates
     monkeypatch.setattr(cluster_engine, "EXACT_UP_TO", 100)
@@ -134,6 +116,7 @@ rankings = st.builds(
     length_slope=weights.map(abs),
     phrase=st.lists(st.sampled_from(TERMS), max_size=3).map(tuple),
     phrase_weight=weights.map(abs),
+    pins=st.dictionaries(st.sampled_from(["0", "7", "70", "absent"]), weights),
     bias=weights,
     filters=st.just(Filters()) | st.sampled_from(list(FILTERS.values())),
 )

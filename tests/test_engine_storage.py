@@ -1,7 +1,14 @@
 """Every engine gives back what it was given."""
 
 import pytest
-from synthetic import RANKINGS, TERMS, assert_ranks_right, filled, make_documents, plain
+from synthetic import (
+    RANKINGS,
+    assert_holds,
+    assert_keeps_notes,
+    assert_ranks_right,
+    filled,
+    make_documents,
+)
 
 from crisisrank.engines.opening import open_engine
 from crisisrank.errors import CrisisrankError
@@ -9,39 +16,6 @@ from crisisrank.mappings.manifest import Manifest
 from crisisrank.queries import Filters
 
 DOCUMENTS = make_documents(60)
-
-
-def by_id(documents):
-    return sorted(plain(documents), key=lambda document: document["id"])
-
-
-def assert_holds(engine, documents):
-    bare = by_id({k: v for k, v in document.items() if k != "embedding"} for document in documents)
-    assert engine.count() == len(documents)
-    assert plain(engine.scan(embeddings=True)) == by_id(documents)
-    assert list(engine.scan()) == bare
-    assert engine.get([*(d["id"] for d in documents), "absent"]) == {d["id"]: d for d in bare}
-    drawn = sorted(documents, key=lambda document: (document["lottery"], document["id"]))
-    for size in (17, 1000):
-        assert plain(engine.sample(size)) == plain(drawn[:size])
-    statistics = engine.statistics([*TERMS, "absent"])
-    assert statistics.posts == len(documents)
-    assert statistics.mean_length == pytest.approx(
-        sum(d["length"] for d in documents) / (len(documents) or 1)
-    )
-    assert statistics.frequencies == {t: sum(t in d["terms"] for d in documents) for t in [*TERMS, "absent"]}
-
-
-def assert_keeps_notes(engine):
-    values = {"b": {"weights": [0.5, None]}, "a": False, "नेपाल / 1": "x" * 50_000}
-    assert engine.notes.all("kind") == engine.notes.get("kind", ["a"]) == {}
-    engine.notes.put("kind", values)
-    engine.notes.put("other", {"a": 1})
-    assert engine.notes.all("kind") == values
-    engine.notes.put("kind", {"b": None, "a": True, "never there": None})
-    engine.notes.put("kind", {})
-    assert engine.notes.get("kind", ["a", "b"]) == {"a": True}
-    assert engine.notes.all("other") == {"a": 1}
 
 
 def test_writing_replacing_and_deleting(where):

@@ -8,28 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from synthetic import plain
+from tweets import POINT, deletion, scrub, tweet
 
 from crisisrank.indexer.batches import batches
 from crisisrank.language.minilm import MiniLM
 from crisisrank.search import Collection
 
 LONG = "Ward 4 in Barpak has had no drinking water since Saturday and 300 families still need tents"
-POINT = {"lat": 27.71, "lon": 85.32}
-
-
-def tweet(id, text="Bridge is down", author="1"):
-    point = {"type": "Point", "coordinates": [POINT["lon"], POINT["lat"]]}
-    place = {"full_name": "Lalitpur, Nepal"}
-    user = {"id_str": author, "screen_name": "someone"}
-    return {"id_str": id, "text": text, "user": user, "coordinates": point, "place": place}
-
-
-def deletion(id):
-    return {"delete": {"status": {"id_str": id, "user_id_str": "1"}}}
-
-
-def scrub(up_to, author="1"):
-    return {"scrub_geo": {"user_id_str": author, "up_to_status_id_str": up_to}}
 
 
 def counts(summary):

@@ -33,4 +33,6 @@ jobs:
           echo "::add-mask::$password"
           echo "CRISISRANK_PASSWORD=$password" >> "$GITHUB_ENV"
           ELASTIC_PASSWORD=$password KIBANA_PASSWORD=$password docker compose up -d --wait elasticsearch
-      - run: pytest tests/test_engine_*.py tests/test_loading.py tests/test_collection.py tests/test_cli_*.py
+      - run: >-
+          pytest tests/test_engine_{ranking,storage}.py tests/test_cli_{inputs,errors,output}.py
+          tests/test_{loading,collection,cluster_faults,durability}.py
