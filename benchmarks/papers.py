@@ -14,9 +14,10 @@ from tempfile import TemporaryDirectory
 
 from crisisrank.evaluation import Qrels, Run, compare, evaluate, read_qrels
 from crisisrank.queries import Entities
-from crisisrank.search import Collection, CrisisrankError, FactOptions, Topic, load_topics, read_examples
+from crisisrank.search import Collection, CrisisrankError, FactOptions, Hit, Topic, load_topics, read_examples
 from crisisrank.search.brief import read_brief
 from crisisrank.search.facts import FACTS
+from crisisrank.search.wordbag import topic_words
 
 TOPIC_MEASURES = ("P@20", "R@1000", "MAP@1000", "MAP")
 FACT_MEASURES = ("P@100", "R@100", "R@1000", "MAP@100", "MAP", "nDCG@100", "nDCG")
@@ -31,14 +32,15 @@ def indexed(folder: Path, encoder: str, work: Path) -> Collection:
     return posts
 
 
+def scores(hits: Iterable[Hit]) -> dict[str, float]:
+    return {hit.id: hit.score for hit in hits}
+
+
 def topic_run(
     posts: Collection, topics: Iterable[Topic], method: str, entities: Entities | None = None
 ) -> Run:
     return {
-        topic.id: {
-            hit.id: hit.score
-            for hit in posts.search(topic, method=method, entities=entities, limit=EVERY_POST)
-        }
+        topic.id: scores(posts.search(topic, method=method, entities=entities, limit=EVERY_POST))
         for topic in topics
     }
 
@@ -51,6 +53,10 @@ def topics_table(folder: Path, pretrained: str, work: Path) -> None:
         posts = indexed(folder, encoder, work)
         methods = ["bm25"] * (encoder == "minilm") + ["cosine", "wordbag", "wordbag-split", "auto"]
         runs = {method: topic_run(posts, topics, method) for method in methods}
+        runs["wordbag, not expanded"] = {
+            topic.id: scores(posts.search(topic, method="wordbag", bags=topic_words(topic), limit=EVERY_POST))
+            for topic in topics
+        }
         rows += [
             [method, "" if method == "bm25" else encoder, *evaluate(qrels, run, TOPIC_MEASURES).values()]
             for method, run in runs.items()
@@ -78,29 +84,25 @@ def facts_table(folder: Path, pretrained: str, work: Path) -> None:
     examples = read_examples(folder / "examples.jsonl")
     rows = []
 
-    def add(method: str, vectors: str, scores: Mapping[str, float]) -> None:
-        rows.append([method, vectors, *evaluate(qrels, {FACTS: scores}, FACT_MEASURES).values()])
+    def add(method: str, vectors: str, run: Mapping[str, float]) -> None:
+        rows.append([method, vectors, *evaluate(qrels, {FACTS: run}, FACT_MEASURES).values()])
 
     for vectors in (None, pretrained):
         name, options = vectors or "word2vec", FactOptions(vectors)
         for method in ("mean", "sif"):
             hits = posts.facts(examples, method=method, options=options, limit=EVERY_POST)
-            add(method, name, {hit.id: hit.score for hit in hits})
+            add(method, name, scores(hits))
             add(f"{method}, no sentiment filter", name, {hit.id: hit.similarity or 0 for hit in hits})
         candidates = []
         options = FactOptions(vectors, on_candidates=candidates.extend)
-        add(
-            "cnn",
-            name,
-            {h.id: h.score for h in posts.facts(examples, method="cnn", options=options, limit=EVERY_POST)},
-        )
+        add("cnn", name, scores(posts.facts(examples, method="cnn", options=options, limit=EVERY_POST)))
         # The paper's authors judged half of the candidates. Here the qrels do.
         options = FactOptions(
             vectors, {post.id: qrels[FACTS].get(post.id, 0) > 0 for post in candidates[::2]}
         )
         hits = posts.facts(examples, method="cnn", options=options, limit=EVERY_POST)
-        add("cnn, reviewed", name, {hit.id: hit.score for hit in hits})
-    add("auto", "minilm", {hit.id: hit.score for hit in posts.facts(examples, limit=EVERY_POST)})
+        add("cnn, reviewed", name, scores(hits))
+    add("auto", "minilm", scores(posts.facts(examples, limit=EVERY_POST)))
     print_table(["method", "vectors", *FACT_MEASURES], rows)
 
 

@@ -48,14 +48,17 @@ def paired_p(ours: Sequence[float], theirs: Sequence[float]) -> float:
 
 
 def mismatches(qrels: Qrels, runs: Mapping[str, Run]) -> Iterator[str]:
-    """What a reader of the figures should know: the topics that only one side has."""
+    """What a reader of the figures should know: what only one side has."""
     judged = set(map(trec_word, qrels))
+    posts = {trec_word(id) for grades in qrels.values() for id in grades}
     for name, run in runs.items():
         ranked = set(map(trec_word, run))
         if missing := sorted(judged - ranked):
             yield f"{name} scores 0 on the topics that it lacks: {_some(missing)}"
         if extra := sorted(ranked - judged):
             yield f"{name} has topics without judgments, which are left out: {_some(extra)}"
+        if posts.isdisjoint(trec_word(id) for scores in run.values() for id in scores):
+            yield f"{name} ranks no judged post: are the ids spelt alike in both files?"
 
 
 def _some(topics: list[str]) -> str:

@@ -16,7 +16,8 @@ Run = Mapping[str, Mapping[str, float]]  # scores, the same way
 
 MAX_GRADE = 1000  # trec_eval keeps a counter for every grade up to the highest
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+|\d{16,}[.,]0+", re.IGNORECASE)
+_FLOAT_ID = re.compile(r"(\d{1,15})[.,]0")  # as pandas saves a column of numbers that has a gap
 _VALUE_HEADING = re.compile(r"rel\w*|grade|label|judge?ment|score|sim\w*", re.IGNORECASE)
 _NOTHING = re.compile(r'[\s,;"\x1a]*(?:#.*)?|sep=.')
 
@@ -126,7 +127,7 @@ def _columns(line: str, layout: _Layout) -> Iterator[tuple[str, str, str]]:
 def _entry(line: str, layout: _Layout) -> tuple[str, str, float] | None:
     for topic, id, value in _columns(line, layout):
         if _NUMBER.fullmatch(value) and math.isfinite(number := float(value.replace(",", "."))):
-            return trec_word(topic), trec_word(id), number
+            return trec_word(topic), whole[1] if (whole := _FLOAT_ID.fullmatch(id)) else trec_word(id), number
     return None
 
 

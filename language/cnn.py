@@ -34,7 +34,7 @@ class Classifier:
         for start in range(0, len(worded), 4 * _BATCH):
             batch = worded[start : start + 4 * _BATCH]
             rows, lengths = _joined([sentences[at] for at in batch])
-            vectors = self.scale * self.table.vectors[rows]
+            vectors: Any = self.scale * self.table.vectors[rows]
             places = np.minimum(self.tuned_rows.searchsorted(rows), len(self.tuned_rows) - 1)
             seen = self.tuned_rows[places] == rows
             vectors[seen] = self.tuned[places[seen]]
@@ -69,7 +69,7 @@ def cross_validate(table: WordVectors, sentences: Sequence[Rows], labels: Sequen
     folds = np.random.default_rng(0).permutation(len(truth)) % FOLDS
     right = 0
     for fold in np.unique(folds):
-        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        held, rest = np.flatnonzero(folds == fold).tolist(), np.flatnonzero(folds != fold).tolist()
         network = train(table, [sentences[at] for at in rest], truth[rest].tolist())
         right += np.sum((network.probabilities([sentences[at] for at in held]) > 0.5) == truth[held])
     return float(right / len(truth))

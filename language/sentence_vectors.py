@@ -33,7 +33,7 @@ def multiplied(vectors: Vectors, component: Vectors) -> Vectors:
 
 def removed(vectors: Vectors, component: Vectors) -> Vectors:
     """Run 2: v - u uᵀ v."""
-    return vectors - np.outer(vectors @ component, component)
+    return vectors - np.outer(vectors @ component, component).astype(np.float32)
 
 
 def sif_weights(table: WordVectors, counts: Mapping[str, int]) -> Vectors:

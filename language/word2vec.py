@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -45,7 +45,7 @@ def train(posts: Sequence[Drawn], dimensions: int) -> WordVectors:
     from gensim.models import Word2Vec
 
     words = sum(post.sentence.count(" ") + 1 for post in posts)
-    model = Word2Vec(
+    model: Any = Word2Vec(
         _Sentences(posts),
         vector_size=dimensions,
         sg=1,

@@ -56,7 +56,7 @@ class WordVectors:
     def find(self, words: Sequence[str]) -> Rows:
         """The row of each word, or else of its lower case, or else -1."""
         rows = self._exactly(words)
-        if len(missing := np.flatnonzero(rows < 0)):
+        if missing := np.flatnonzero(rows < 0).tolist():
             rows[missing] = self._exactly([words[at].lower() for at in missing])
         return rows
 

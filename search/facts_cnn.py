@@ -38,14 +38,13 @@ def weakly_supervised(corpus: Corpus, material: Material, options: FactOptions) 
     corrections = _corrections(corpus, options.review)
     table = material.pretrained or material.trained()
     given = {example.sentence: True for example in material.known_examples(table)}
-    rows = {post.sentence: table.rows(post.sentence.split()) for post in material.posts}
-    posts = [post for post in material.posts if post.sentence not in given and len(rows[post.sentence])]
+    posts = [p for p in material.posts if p.sentence not in given and len(table.rows(p.sentence.split()))]
     if not posts:
         raise CrisisrankError("cnn needs posts with known words besides the examples. Index more posts.")
-    guesses = {post.sentence: False for post in posts[:RANDOM_NEGATIVES]}  # they are in a random order
-    chances = cnn.train(table, *_data(table, given | guesses)).probabilities(
-        [rows[p.sentence] for p in posts]
-    )
+    drawn = min(RANDOM_NEGATIVES, -(-len(posts) // 4))  # the posts are in a random order
+    first = cnn.train(table, *_data(table, given | {post.sentence: False for post in posts[:drawn]}))
+    posts = posts[drawn:] or posts  # it has learnt the drawn ones by heart
+    chances = first.probabilities([table.rows(post.sentence.split()) for post in posts])
     top, bottom = ([posts[at] for at in end] for end in extremes(chances))
     if options.on_candidates:
         options.on_candidates(top)
@@ -59,7 +58,7 @@ def weakly_supervised(corpus: Corpus, material: Material, options: FactOptions) 
 def extremes(chances: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The places of the most and the least likely posts: the paper's shares, but enough to learn from."""
     order = np.argsort(-chances, kind="stable")
-    fewest = min(RANDOM_NEGATIVES, len(order) // 4)
+    fewest = min(RANDOM_NEGATIVES, len(order) // 10)
     top, bottom = (max(round(share * len(order)), fewest) for share in (TOP_SHARE, BOTTOM_SHARE))
     return order[:top], order[-max(bottom, 1) :]
 

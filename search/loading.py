@@ -57,7 +57,8 @@ def _models(engine: Engine, encoder: str | None, tagger: str | None, shards: int
 
 def records_of(posts: Iterable[Mapping[str, Any] | str], options: ReadOptions) -> Iterator[Record]:
     """Texts, or dicts in any shape that a JSON file may hold."""
-    for number, post in enumerate([posts] if isinstance(posts, str | Mapping) else posts, 1):
+    given: Iterable[Any] = [posts] if isinstance(posts, str | Mapping) else posts
+    for number, post in enumerate(given, 1):
         if isinstance(post, str | Mapping):
             yield from read_mapping(
                 {"text": post} if isinstance(post, str) else post, options, "posts", number

@@ -28,13 +28,17 @@ def wordbag_split(corpus: Corpus, question: Question) -> Ranking:
 
 
 def topic_bags(topic: Topic) -> list[Bag]:
-    """From what the narrative seeks or, where it says nothing, from the title and the description."""
+    return [expand(bag) for bag in topic_words(topic)]
+
+
+def topic_words(topic: Topic) -> list[Bag]:
+    """By kind, the words that the narrative seeks or, where it says nothing, those of the rest of the topic."""
     brief = read_brief(topic)
     kept = content_words(" ".join(brief.narrative))
     text, kept = (topic.narrative, kept) if kept else (topic.text, content_words(" ".join(brief.sought)))
     if not kept:
         raise CrisisrankError(f"The topic {topic.id!r} has no word to put in a bag. Say what you seek.")
-    return [expand(bag) for bag in split_by_kind(text, kept)]
+    return split_by_kind(text, kept)
 
 
 def bag_vector(encoder: Encoder, bag: Sequence[str]) -> Vectors:

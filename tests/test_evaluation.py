@@ -90,6 +90,10 @@ def test_qrels_as_people_save_them(tmp_path, text, encoding):
     assert read_qrels(saved(tmp_path / "q", text, encoding)) == {"a": {"p1": 2, "p2": 0}}
 
 
+def test_ids_that_were_saved_as_floats_are_mended(tmp_path):
+    assert read_qrels(saved(tmp_path / "q", "a,0.0,102.0,1.0\n")) == {"a": {"102": 1}}
+
+
 @pytest.mark.parametrize(
     "read, text, message",
     [

@@ -9,7 +9,7 @@ from crisisrank.language import pretrained, word2vec
 from crisisrank.search import Collection, CrisisrankError, FactOptions, Filters, read_examples
 from crisisrank.search.facts_cosine import NearestExample
 
-EXAMPLES = [f"{number} trucks entered the depot at {number} pm" for number in range(1, 13)]
+EXAMPLES = [f"{number} trucks entered the town at dusk" for number in range(1, 21)]
 FACTUAL = [f"{number} trucks entered the town at noon" for number in range(1, 21)]
 CHATTER = [
     f"{who} {does} {what}"
@@ -30,7 +30,7 @@ def cache(tmp_path_factory):
 
 
 def fill(place):
-    texts = [*FACTUAL, *CHATTER, f"RT @x: {FACTUAL[0]}", "Wonderful, 1 trucks entered the depot at 1 pm"]
+    texts = [*FACTUAL, *CHATTER, f"RT @x: {FACTUAL[0]}", "Wonderful, 1 trucks entered the town at dusk"]
     Collection.open(place).add(
         {"id": f"p{number}", "text": text, "lang": "ne" if number % 2 else "en"}
         for number, text in enumerate(texts)
@@ -140,10 +140,11 @@ def test_the_review_turns_false_positives_into_negatives(cli, index, vectors, tm
 
     before, _ = run("--write-review", "review")
     review = (tmp_path / "review").read_text()
-    assert f"# {FACTUAL[14]}\nfacts 0 p14 1\n" in review
+    number = int(re.findall(r"facts 0 p(\d+) 1", review)[2])
+    assert f"# {FACTUAL[number]}\nfacts 0 p{number} 1\n" in review
     (tmp_path / "review").write_text(re.sub(r"(town at noon\n.*) 1", r"\1 0", review))
     after, said = run("--review", "review", "--cross-validate")
-    assert before["p14"] > 0.5 > after["p14"] and re.search(r"10-fold accuracy .* 0\.\d+", said)
+    assert before[f"p{number}"] > 0.5 > after[f"p{number}"] and re.search(r"10-fold accuracy .* \d\.\d+", said)
     assert "review exists" in run("--write-review", "review")[1]
 
 

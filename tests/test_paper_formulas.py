@@ -109,7 +109,7 @@ def test_the_score_is_the_highest_cosine_and_sentiment_ranks_last():
     assert_allclose(scores, [0.8, math.sqrt(0.5), 1 - 3, 0 - 3])
 
 
-@pytest.mark.parametrize("posts, sizes", [(50_000, (2000, 1700)), (5000, (200, 170)), (40, (10, 10))])
+@pytest.mark.parametrize("posts, sizes", [(50_000, (2000, 1700)), (5000, (200, 170)), (500, (50, 50))])
 def test_weak_labels_scale_with_the_collection(posts, sizes):
     top, bottom = extremes(np.arange(posts) / posts)
     assert (len(top), len(bottom)) == sizes and top[0] == posts - 1 and bottom[-1] == 0

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import zipfile
 
 import nltk
@@ -65,8 +66,8 @@ def test_a_bag_with_no_known_word_is_an_error_unless_it_is_one_of_several_automa
 
 @pytest.mark.parametrize("method", ["wordbag", "wordbag-split"])
 def test_bags_work_on_a_minilm_index(sample, method):
-    hits = sample.search("damaged bridges", method=method, limit=5)
-    assert sum("bridge" in hit.text.lower() for hit in hits) >= 3
+    hits = sample.search("insulin, doctors and medicines", method=method, limit=3)
+    assert all(re.search("insulin|doctor|medic", hit.text, re.IGNORECASE) for hit in hits)
 
 
 def test_bags_are_split_by_kind_of_word():
