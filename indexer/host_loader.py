@@ -17,7 +17,11 @@ _TRIES = 5  # for a document that the host keeps writing
 
 class HostLoader:
     def __init__(
-        self, target: Target, enricher: Enricher, on_progress: OnEnriched | None, on_reject: OnReject | None
+        self,
+        target: Target,
+        enricher: Callable[[], Enricher],
+        on_progress: OnEnriched | None,
+        on_reject: OnReject | None,
     ) -> None:
         self._target = target
         self._enricher = enricher
@@ -44,7 +48,8 @@ class HostLoader:
         problems: dict[int, Unreadable] = {}
         entries = [self._read(hit, problems) for hit in hits]
         outdated = self._target.outdated(entries)
-        finished = self._enricher.start([entry.post for entry in outdated if entry.post])
+        posts = [entry.post for entry in outdated if entry.post]
+        finished = self._enricher().start(posts) if posts else list
 
         def write() -> None:
             made = iter(finished())

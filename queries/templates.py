@@ -76,7 +76,7 @@ def is_ours(stored: Json) -> bool:
 
 def _search(id: str, ranking: Ranking, names: FieldNames, script_params: Json) -> Template:
     body = search_body(ranking, within={"bool": {"filter": _caller_filters(names)}}, names=names)
-    query = body["query"]["bool"]["must"][0] if ranking.phrase else body["query"]
+    query = body["query"]["bool"]["must"][0] if "bool" in body["query"] else body["query"]
     scoring = query["script_score"]
     scoring["script"] = {"id": SCORE_SCRIPT, "params": scoring["script"]["params"] | script_params}
     # Sorting by the unshifted score puts it in each hit, as sort[0].

@@ -1,7 +1,9 @@
 """Adds our fields to another application's index, or to its records as they pass."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,7 @@ from ..indexer.enrichment import Enrichment, OnEnriched
 from ..indexer.host_fields import HostFields
 from ..mappings.manifest import Manifest
 from .collection import Collection
+from .models import check_names
 
 if TYPE_CHECKING:
     from ..engines.remote_index import RemoteIndex
@@ -52,7 +55,12 @@ def enrich_index(
     host.check(fields)
     name = check_index_name(f"enriched-{host.named.name}" if into is None else into)
     target = InPlace(host, fields) if in_place else Copy(host, fields, name)
-    with Enricher(prepare(target, encoder, tagger)) as enricher:
+    with ExitStack() as stack:
+        enricher = cache(lambda: stack.enter_context(Enricher(prepare(target, encoder, tagger))))
+        if manifest := target.manifest():  # there may be nothing to do, and then no model is loaded
+            check_names(target, manifest, encoder, tagger)
+        else:
+            enricher()
         return HostLoader(target, enricher, on_progress, on_reject).load()
 
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import SAMPLE
-from hosts import FIELDS, call, fill, name_of
+from hosts import FIELDS, POSTS, call, fill, name_of
 from hypothesis import given
 from hypothesis import strategies as st
-from jsonschema import Draft202012Validator
-from referencing import Registry, Resource
+from schemas import validator
 
 from crisisrank.indexer.host_mapping import added_mapping
 from crisisrank.queries import (
@@ -103,6 +102,13 @@ def test_curl_on_a_saved_topic_gives_those_of_the_cli(url, cli, install, tmp_pat
     assert f"crisisrank:{name_of(url)}:topic:{topic}" in done.stdout
     install.paths.add(f"/_scripts/crisisrank:{name_of(url)}:topic:{topic}")
     assert_same(curl(url, f"topic:{topic}"), cli("search", "--index", url, "--format", "jsonl", *asked))
+
+
+def test_a_saved_topic_keeps_what_judgments_taught(url, cli, install):
+    posts = Collection.open(url)
+    posts.label("tents", {post["id"]: "tent" in post["text"].lower() for post in POSTS[:120]})
+    install(url, {"tents": posts.ranking("tents")})
+    assert_same(curl(url, "topic:tents"), cli("search", "tents", "--index", url, "--format", "jsonl"))
 
 
 def test_a_caller_pages_and_filters(url, cli):
@@ -214,39 +220,21 @@ def test_printing_needs_no_cluster_and_no_index(cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.fixture(scope="module")
-def errors(shared):
-    """The faults of a body by Elastic's JSON Schemas, made to refuse misspelt keys too."""
+def test_elasticsearch_bodies_follow_its_schemas(shared, url, cluster):
+    def errors(api, body):
+        return [error.message[:300] for error in validator(shared, f"{api}.request.json").iter_errors(body)]
 
-    def closed(node):
-        if node.get("type") == "object" and isinstance(node.get("properties"), dict):
-            node.setdefault("additionalProperties", False)
-        return node
-
-    schemas = {
-        path.name: json.loads(path.read_text().replace('"./', '"'), object_hook=closed)
-        for path in (shared / "elastic" / "schemas").glob("*.json")
-    }
-    registry = Registry().with_resources((name, Resource.from_contents(s)) for name, s in schemas.items())
-    return lambda api, body: [
-        f"{error.json_path}: {error.message:.300}"
-        for error in Draft202012Validator(schemas[f"{api}.request.json"], registry=registry).iter_errors(body)
-    ]
-
-
-def test_elasticsearch_bodies_follow_its_schemas(errors, url, cluster):
     posts = Collection.open(url)
     filters = Filters(places=["Lima"], near=Circle(0, 0, 5), ids=["1"])
-    ranking = Ranking(
-        np.ones(3), {"has_entity": 1, "need": -1}, {"a": 1, "b": -1}, 0.1, ("a",), 1, 0, filters
-    )
+    weights = {"fields": {"has_entity": 1, "need": -1}, "terms": {"a": 1, "b": -1}, "pins": {"1": 2}}
+    ranking = Ranking(np.ones(3), **weights, phrase=("a",), phrase_weight=1, filters=filters)
     templates = make_templates(posts, {"t": ranking}, dialect="elasticsearch")
-    assert errors("indices.put_index_template", {"name": "n", **templates[0].body}) == []
+    assert errors("indices.put_index_template", templates[0].body) == []
     added = added_mapping(replace(posts.corpus().manifest, root="crisisrank"), "elasticsearch")
-    assert errors("indices.put_mapping", {"index": "n", **added}) == []
+    assert errors("indices.put_mapping", added) == []
     params = {"vector": [1.0], "since": "2025-01-01", "until": "2026-01-01", "place": "Lima", "size": 3}
     for template in [*templates[1:4], templates[-1]]:  # the other vector templates differ only in names
-        assert errors("put_script", {"id": template.id, **template.body}) == []
+        assert errors("put_script", template.body) == []
         if (script := template.body["script"])["lang"] == "mustache":
             rendered = call(
                 "POST", f"{cluster}/_render/template", {"source": script["source"], "params": params}
