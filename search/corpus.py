@@ -11,6 +11,7 @@ from ..mappings.fields import Document
 from ..mappings.manifest import Manifest
 from ..queries import Filters, Ranking
 from .models import index_encoder
+from .trained_encoder import applied_fit
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ class Corpus:
         self.engine = engine
         self.manifest = manifest
         self._encoder_name = encoder_name
-        self._fitted: dict[Callable, tuple[int, Any]] = {}
+        self._fitted: dict[Callable, tuple[tuple[int, str], Any]] = {}
         self._fitting = threading.RLock()
 
     @cached_property
@@ -28,11 +29,11 @@ class Corpus:
         return index_encoder(self.engine, self.manifest, self._encoder_name)
 
     def fitted(self, fit: Callable[["Corpus"], T]) -> T:
-        """What `fit` makes of the posts, kept in memory until their number changes."""
+        """What `fit` makes of the posts, kept in memory until their number or their vectors change."""
         with self._fitting:
-            count = self.engine.count()
-            if fit not in self._fitted or self._fitted[fit][0] != count:
-                self._fitted[fit] = count, fit(self)
+            version = self.engine.count(), applied_fit(self.engine, self.manifest)
+            if fit not in self._fitted or self._fitted[fit][0] != version:
+                self._fitted[fit] = version, fit(self)
             return self._fitted[fit][1]
 
     def documents(self, ids: Sequence[str]) -> list[Document]:

@@ -22,6 +22,7 @@ from ..language.encoder import EncoderSpec, Vectors
 from ..language.paper_text import dasgupta_words
 from ..language.word_vectors import WordVectors
 from ..mappings.fields import Json
+from ..mappings.manifest import Manifest
 
 SPEC = EncoderSpec("word2vec", "trained on the index's own posts", 100)
 GROWTH = 2  # refit at this many times the posts of the last fit,
@@ -100,6 +101,11 @@ class LoadingEncoder:
             for id, reason in self._engine.write(batch).items():
                 raise CrisisrankError(f"The server refused the vector of post {id}: {reason}\nIndex again.")
         self._engine.refresh()
+
+
+def applied_fit(engine: Engine, manifest: Manifest) -> str:
+    """Changes whenever a refit has rewritten the stored vectors."""
+    return engine.notes.get(_KIND, ["applied"]).get("applied", "") if manifest.encoder == SPEC.name else ""
 
 
 def _state(engine: Engine) -> tuple[Json, bool]:

@@ -163,6 +163,10 @@ def vectors_of(posts):
     return {post["text"]: post.get("embedding") for post in posts.export()}
 
 
+def stored_sample(corpus):
+    return corpus.engine.sample(5)
+
+
 def assert_consistent(posts):
     stored = vectors_of(posts)
     assert_allclose(list(stored.values()), posts.corpus().encoder.encode(list(stored)), atol=1e-6)
@@ -201,7 +205,9 @@ def test_a_load_that_was_cut_short_is_finished_by_the_next(tmp_path, monkeypatch
         posts.add(texts(20))
     with pytest.raises(CrisisrankError, match="cut short"):
         posts.search("water", method="cosine")
+    before = posts.corpus().fitted(stored_sample)
     assert posts.add([]).stored == 0
+    assert posts.corpus().fitted(stored_sample) is not before
     assert_consistent(posts)
 
 

@@ -59,6 +59,8 @@ def test_a_bag_with_no_known_word_is_an_error_unless_it_is_one_of_several_automa
         small.search("x", method="wordbag-split", bags=[["water"], ["tents", "tnts"]])
     with pytest.raises(CrisisrankError, match="knows no word of the bag 'tents"):
         small.search("tents", method="wordbag")
+    with pytest.raises(CrisisrankError, match="knows no word of the query"):
+        small.search("tents", method="cosine")
     with pytest.raises(CrisisrankError, match="no word to put in a bag"):
         small.search("of the", method="wordbag")
     assert math.isclose(small.search("need water", method="wordbag-split")[0].score, 1, abs_tol=1e-5)
