@@ -14,6 +14,7 @@ import httpx
 import pytest
 from conftest import ROOT, SAMPLE
 from playwright.sync_api import expect, sync_playwright
+from test_packaging import files, repository, run, wheel  # noqa: F401 (fixtures)
 
 from crisisrank.search import Collection
 
@@ -352,6 +353,27 @@ def test_markup_stays_text_behind_a_token_with_no_index(page, tmp_path):
     [kept] = tmp_path.glob("judgments-*")
     assert kept.name in "".join(said)
     assert kept.read_text() == "T1 0 2 1\n"
+
+
+def test_the_installed_wheel_serves_the_page(page, posts, wheel, tmp_path):  # noqa: F811
+    # `python -m` looks in the current folder first, and so finds this and not the checkout.
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--target",
+        ".",
+        wheel,
+        cwd=tmp_path,
+    )
+    (tmp_path / "crisisrank/web/static/proof.txt").write_text("from the wheel")
+    with serving("--index", posts.engine.name, cwd=tmp_path) as (site, _):
+        assert page.request.get(f"{site}static/proof.txt").text() == "from the wheel"
+        assert len(visit(page, site)) == 20
+        expect(page.locator(".post").first).to_have_css("display", "grid")
 
 
 def test_a_real_server_refuses_a_foreign_host(site):

@@ -3,7 +3,7 @@
 import { addressOf } from "./address.js";
 import { byId, element, sized } from "./dom.js";
 import { pieces } from "./marks.js";
-import { account, categoryName, counted, fullTime, reasonName } from "./wording.js";
+import { account, categoryName, counted, fullTime, reasonName, sizesOf } from "./wording.js";
 
 const TITLES = { place: "Place", org: "Organisation" };
 // Overrides would let a post show its letters in another order than it has them.
@@ -30,12 +30,12 @@ function about(post, marked) {
 
 function reasons(why) {
   const named = why.filter(({ label }) => label !== "other");
-  const largest = Math.max(...named.map(({ value }) => Math.abs(value)));
+  const largest = Math.max(0, ...sizesOf(named));
   return named.flatMap(({ label, value }) => [
     element("dt", {}, reasonName(label, value)),
     sized(
       element("dd", { className: value > 0 ? "up" : "down" }, `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(2)}`),
-      Math.abs(value) / largest,
+      Math.min(Math.abs(value) / largest, 1),
     ),
   ]);
 }

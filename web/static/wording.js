@@ -7,6 +7,8 @@ const CATEGORIES = {
 const REASONS = {
   "meaning": "related in meaning",
   "has what was typed": "has all your words",
+  "set aside": "judged not relevant",
+  "has it word for word": "has your words exactly",
   "reads as need": "asks for help",
   "reads as offer": "offers help",
   "reads as damage": "reports damage",
@@ -25,6 +27,8 @@ const REASONS = {
 };
 const WORD = /^word (“.*”)$/;
 const NOTABLE = 0.03; // of all that counts for or against a post
+// These move a post to one end of the ranking, and would dwarf every other reason.
+const DECISIVE = ["judged relevant", "set aside", "has it word for word", "has what was typed"];
 
 const utc = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
 const SHORT = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
@@ -49,10 +53,13 @@ export function reasonName(label, value) {
   return REASONS[label] ?? label.replace(WORD, "says $1");
 }
 
+/** The sizes of the reasons that can be compared with one another. */
+export const sizesOf = (why) => why.filter(({ label }) => !DECISIVE.includes(label)).map(({ value }) => Math.abs(value));
+
 /** What counts most for a post and against it, in a line. */
 export function account(why) {
   const named = why.filter(({ label }) => label !== "other");
-  const total = named.reduce((sum, { value }) => sum + Math.abs(value), 0);
+  const total = sizesOf(named).reduce((sum, size) => sum + size, 0);
   const side = (sign, most) => {
     const labels = named.filter(({ value }) => sign * value > NOTABLE * total).map(({ label }) => label);
     const words = labels.flatMap((label) => label.match(WORD)?.[1] ?? []).slice(0, 3).join(", ");
