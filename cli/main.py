@@ -15,7 +15,7 @@ from .options import with_groups
 from .publishing import kibana_app
 from .searching import bags, search, topics
 from .serving import serve
-from .terminal import say
+from .terminal import check_arguments, say
 
 app = typer.Typer(
     help="Search posts written during disasters.\n\nExample: crisisrank search --topic needs --posts tweets.csv",
@@ -47,6 +47,7 @@ app.add_typer(templates, name="templates")
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
     try:
+        check_arguments()
         app(prog_name="crisisrank")
     except CrisisrankError as error:
         say(f"error: {error}")

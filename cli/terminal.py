@@ -1,11 +1,20 @@
 """Results to standard output, and all else to standard error."""
 
+import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from ..errors import CrisisrankError
 from ..search import Hit
 from ..search.formats import csv_lines, harmless, json_line, trec_line
+
+
+def check_arguments() -> None:
+    """Only a file's name may hold bytes that are not text."""
+    if any(re.search("[\udc80-\udcff]", word) and not os.path.exists(word) for word in sys.argv):
+        raise CrisisrankError("The command holds bytes that are not UTF-8. Set the terminal to UTF-8.")
 
 
 def say(message: object) -> None:

@@ -100,6 +100,7 @@ def test_a_missing_index(cli, where):
         (["search", "water", "--since", "soon"], "soon"),
         (["search", "water", "--category", "nonsense"], "not a category"),
         (["export", "--category", "nonsense"], "not a category"),
+        (["search", "water", "--place", "Concepci\udcf3n"], "UTF-8"),
         (["delete"], "--all"),
         (["delete", "--all"], "Nothing was removed"),
     ],

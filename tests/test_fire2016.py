@@ -13,6 +13,7 @@ def embedded(shared, tmp_path_factory):
     posts = Collection.open(tmp_path_factory.mktemp("fire2016"))
     summary = posts.add_files(shared / "data/fire2016/posts.jsonl")
     assert (summary.read, summary.stored) == (11_734, 11_734)
+    posts.add(["🙏🙏", "https://t.co/abc"])  # every tweet of the set has a vector, and these have none
     return posts
 
 
@@ -39,6 +40,6 @@ def test_every_cosine_score_is_numpys(posts, documents, shared):
     topics = load_topics(shared / "data/fire2016/topics.txt")
     kinds = ["none", "none", "any", "any", "loc", "org", "loc"]
     errors = [largest_cosine_error(posts, documents, *pair) for pair in zip(topics, kinds, strict=True)]
-    bare = sum("embedding" not in document for document in documents)
-    print(f"largest difference {max(errors):.1e}; {bare} posts have no vector")
+    print(f"largest difference {max(errors):.1e}")
+    assert sum("embedding" not in document for document in documents) >= 2
     assert max(errors) < 1e-5
