@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..mappings.fields import SIGNAL_NAMES, Document
 from ..queries.filters import CASELESS, lowered
+from .signs import packed, word_count
 
 Arrays = dict[str, NDArray]
 
@@ -41,6 +42,7 @@ class Columns:
         self._types = {
             "embedding": np.dtype(("<f4", (dimensions,))),
             "inverse_norm": np.dtype("<f4"),  # 0 for a post with no embedding
+            **{f"signs{word}": np.dtype("<u8") for word in range(word_count(dimensions))},
             "signals": np.dtype(("<f4", (len(SIGNAL_NAMES),))),
             "has_location": np.dtype("?"),
             "has_organization": np.dtype("?"),
@@ -106,6 +108,7 @@ class Columns:
             **{name: [document[name] for document in documents] for name in plain},
             "embedding": embeddings,
             "inverse_norm": np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0),
+            **{f"signs{word}": bits for word, bits in enumerate(packed(embeddings > 0).T)},
             "signals": [[document["signals"][name] for name in SIGNAL_NAMES] for document in documents],
             "time": [
                 datetime.fromisoformat(d["created_at"]).timestamp() if "created_at" in d else np.nan
