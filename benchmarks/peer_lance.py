@@ -1,0 +1,69 @@
+"""LanceDB on the embedded index's vectors. speed.py runs this in the peers' own environment.
+
+    peer_lance.py VECTORS QUERIES FOLDER
+
+Prints one JSON line for each setting: its name, recall of the exact top 100, and median seconds.
+"""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import lancedb
+import numpy as np
+import pyarrow as pa
+
+TOP = 100
+ENOUGH = 0.98
+# For each kind of index, its options and ever more thorough searches.
+INDICES: dict[str, tuple[dict, list[Callable[[Any], Any]]]] = {
+    "IVF_SQ": (
+        {"num_partitions": 1024},
+        [lambda q, n=n: q.nprobes(n).refine_factor(2) for n in (8, 12, 16, 24, 32, 48, 64, 96, 128, 256)],
+    ),
+    "IVF_RQ": (
+        {"num_partitions": 1024},
+        [lambda q, n=n, r=r: q.nprobes(n).refine_factor(r) for n, r in ((16, 5), (32, 5), (64, 5), (64, 10), (128, 10), (256, 20))],
+    ),
+}
+
+
+def measure(name: str, table: Any, queries: np.ndarray, tune: Callable[[Any], Any], truth: list[set[int]]) -> float:
+    def search(query: np.ndarray) -> list[dict]:
+        return tune(table.search(query).distance_type("dot").select(["id", "text", "_distance"]).limit(TOP)).to_list()
+
+    seconds, recalls = [], []
+    for warm in (False, True):
+        for query, wanted in zip(queries, truth, strict=True):
+            start = time.perf_counter()
+            found = search(query)
+            if warm:
+                seconds.append(time.perf_counter() - start)
+                recalls.append(len(wanted & {row["id"] for row in found}) / TOP)
+    recall = statistics.fmean(recalls)
+    print(json.dumps({"name": name, "recall": recall, "seconds": statistics.median(seconds)}), flush=True)
+    return recall
+
+
+def main(vectors_file: str, queries_file: str, folder: str) -> None:
+    queries = np.load(queries_file)
+    vectors = np.fromfile(vectors_file, "<f4").reshape(-1, queries.shape[1])
+    truth = [set(np.argpartition(-row, TOP)[:TOP].tolist()) for row in queries @ vectors.T]
+    database = lancedb.connect(folder)
+    for kind, (settings, searches) in INDICES.items():
+        try:
+            table = database.open_table(kind)
+        except ValueError:
+            column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+            texts = [f"{number:0100}" for number in range(len(vectors))]  # as long as a post
+            table = database.create_table(kind, pa.table({"id": np.arange(len(vectors)), "text": texts, "vector": column}))
+            table.create_index(metric="dot", index_type=kind, **settings)
+        any(measure(kind, table, queries, tune, truth) >= ENOUGH for tune in searches)
+    measure("exact", table, queries[:8], lambda query: query.bypass_vector_index(), truth[:8])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
