@@ -1,32 +1,33 @@
 """How many of the gazetteer's points are on the right spot, and how many mentions get one.
 
-python benchmarks/places.py DATA/fire2016/posts.jsonl
+    python benchmarks/places.py DATA --work FOLDER
+
+DATA holds fire2016/posts.jsonl.
 
 The sample is of distinct names, so that one much-named capital cannot carry the figure. A point is right
-when it is in the town or district that the posts mean, or within 25 km of it. places-verdicts.tsv has
-model-labelled verdicts; a name and point that it lacks are printed, to be judged and added.
+when it is in the town or district that most of the name's posts mean, or within 25 km of it.
+places-verdicts.tsv has model-labelled verdicts; a name and point that it lacks are printed, to be judged
+and added.
 """
 
-import argparse
 import csv
 from collections import Counter
 from pathlib import Path
 
+from harness import indexed, options, work_folder
 from xxhash import xxh3_64_intdigest
 
 from crisisrank.kibana.gazetteer import load_gazetteer
 from crisisrank.kibana.results import region_of
-from crisisrank.search import Collection
 
 VERDICTS = Path(__file__).with_name("places-verdicts.tsv")
 SAMPLE = 100
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("posts", type=Path)
-    with Collection.temporary() as posts:
-        posts.add_files(parser.parse_args().posts)
+    arguments = options(__doc__).parse_args()
+    with work_folder(arguments.work) as work:
+        posts = indexed(arguments.data / "fire2016" / "posts.jsonl", "fire2016", work)
         region = region_of(posts)
         mentions = Counter(
             name.lower() for post in posts.export(embeddings=False) for name in post["locations"]

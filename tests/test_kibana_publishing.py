@@ -117,6 +117,22 @@ def test_every_panel_has_data(folder, server, to, file):
     assert any(d["towns"] and "geo" not in d for d in first)
 
 
+def test_every_panel_has_data_on_fire2016(shared, server, to, file):
+    """`pytest -rP` shows each topic's rows and buckets."""
+    topics = load_topics(shared / "data/fire2016/topics.txt")
+    with Collection.temporary() as posts:
+        posts.add_files(shared / "data/fire2016/posts.jsonl")
+        publish(posts, topics, to=to, output=file)
+    objects = reader(file)
+    labels = [bucket["key"] for bucket in objects.dashboard()["Topic"].run(server)]
+    assert len(labels) == len(topics) + 1
+    for label in labels:
+        sizes = {title: len(panel.run(server)) for title, panel in objects.dashboard(label).items()}
+        print(label, sizes)
+        # These tweets were copied without their points.
+        assert [title for title, size in sizes.items() if not size] == ["Posts' own points"]
+
+
 def test_copies_are_stored_and_fill_neither_the_table_nor_the_counts(server, to, file, monkeypatch):
     monkeypatch.setattr(results, "DISTINCT", 3)
     appeal = "We need drinking water in Moquegua"
