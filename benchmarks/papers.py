@@ -5,35 +5,20 @@
 DATA holds fire2016/ (posts.jsonl, topics.txt, qrels.txt) and facts/ (posts.jsonl, examples.jsonl, qrels.txt).
 """
 
-import argparse
-import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from harness import EVERY_POST, indexed, options, print_table, scores, work_folder
 
 from crisisrank.evaluation import Qrels, Run, compare, evaluate, read_qrels
 from crisisrank.queries import Entities
-from crisisrank.search import Collection, CrisisrankError, FactOptions, Hit, Topic, load_topics, read_examples
+from crisisrank.search import Collection, FactOptions, Topic, load_topics, read_examples
 from crisisrank.search.brief import read_brief
 from crisisrank.search.facts import FACTS
 from crisisrank.search.wordbag import topic_words
 
 TOPIC_MEASURES = ("P@20", "R@1000", "MAP@1000", "MAP")
 FACT_MEASURES = ("P@100", "R@100", "R@1000", "MAP@100", "MAP", "nDCG@100", "nDCG")
-EVERY_POST = 10**6
-
-
-def indexed(folder: Path, encoder: str, work: Path) -> Collection:
-    """Posts that an earlier run stored are not analysed again."""
-    print(f"indexing {folder.name} with {encoder}", file=sys.stderr)
-    posts = Collection.open(work / f"{folder.name}-{Path(encoder).name}", encoder=encoder)
-    posts.add_files(folder / "posts.jsonl")
-    return posts
-
-
-def scores(hits: Iterable[Hit]) -> dict[str, float]:
-    return {hit.id: hit.score for hit in hits}
 
 
 def topic_run(
@@ -50,7 +35,7 @@ def topics_table(folder: Path, pretrained: str, work: Path) -> None:
     named = [topic for topic in topics if read_brief(topic).entities != "none"]
     rows, findings = [], []
     for encoder in ("minilm", pretrained, "word2vec"):
-        posts = indexed(folder, encoder, work)
+        posts = indexed(folder / "posts.jsonl", folder.name, work, encoder)
         methods = ["bm25"] * (encoder == "minilm") + ["cosine", "wordbag", "wordbag-split", "auto"]
         runs = {method: topic_run(posts, topics, method) for method in methods}
         runs["wordbag, not expanded"] = {
@@ -80,7 +65,7 @@ def versus(qrels: Qrels, first: Run, second: Run) -> list[float | str]:
 
 
 def facts_table(folder: Path, pretrained: str, work: Path) -> None:
-    posts, qrels = indexed(folder, "minilm", work), read_qrels(folder / "qrels.txt")
+    posts, qrels = indexed(folder / "posts.jsonl", folder.name, work), read_qrels(folder / "qrels.txt")
     examples = read_examples(folder / "examples.jsonl")
     rows = []
 
@@ -88,45 +73,29 @@ def facts_table(folder: Path, pretrained: str, work: Path) -> None:
         rows.append([method, vectors, *evaluate(qrels, {FACTS: run}, FACT_MEASURES).values()])
 
     for vectors in (None, pretrained):
-        name, options = vectors or "word2vec", FactOptions(vectors)
+        name, chosen = vectors or "word2vec", FactOptions(vectors)
         for method in ("mean", "sif"):
-            hits = posts.facts(examples, method=method, options=options, limit=EVERY_POST)
+            hits = posts.facts(examples, method=method, options=chosen, limit=EVERY_POST)
             add(method, name, scores(hits))
             add(f"{method}, no sentiment filter", name, {hit.id: hit.similarity or 0 for hit in hits})
         candidates = []
-        options = FactOptions(vectors, on_candidates=candidates.extend)
-        add("cnn", name, scores(posts.facts(examples, method="cnn", options=options, limit=EVERY_POST)))
+        chosen = FactOptions(vectors, on_candidates=candidates.extend)
+        add("cnn", name, scores(posts.facts(examples, method="cnn", options=chosen, limit=EVERY_POST)))
         # The paper's authors judged half of the candidates. Here the qrels do.
-        options = FactOptions(
-            vectors, {post.id: qrels[FACTS].get(post.id, 0) > 0 for post in candidates[::2]}
-        )
-        hits = posts.facts(examples, method="cnn", options=options, limit=EVERY_POST)
+        chosen = FactOptions(vectors, {post.id: qrels[FACTS].get(post.id, 0) > 0 for post in candidates[::2]})
+        hits = posts.facts(examples, method="cnn", options=chosen, limit=EVERY_POST)
         add("cnn, reviewed", name, scores(hits))
     add("auto", "minilm", scores(posts.facts(examples, limit=EVERY_POST)))
     print_table(["method", "vectors", *FACT_MEASURES], rows)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[float | str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:.3f}" for cell in row), "|")
-    print(flush=True)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path, help="keep the indices here for the next run")
+    parser = options(__doc__)
     parser.add_argument("--pretrained", default="en_core_web_lg", help="word vectors, by name or file")
     arguments = parser.parse_args()
-    with ExitStack() as stack:
-        work = arguments.work or Path(stack.enter_context(TemporaryDirectory()))
-        try:
-            topics_table(arguments.data / "fire2016", arguments.pretrained, work)
-            facts_table(arguments.data / "facts", arguments.pretrained, work)
-        except CrisisrankError as error:
-            sys.exit(f"error: {error}")
+    with work_folder(arguments.work) as work:
+        topics_table(arguments.data / "fire2016", arguments.pretrained, work)
+        facts_table(arguments.data / "facts", arguments.pretrained, work)
 
 
 if __name__ == "__main__":
