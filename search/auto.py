@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..language.terms import stems, terms
+from ..errors import CrisisrankError
+from ..language.cleaning import without_links
+from ..language.terms import stems, terms, words
 from ..queries import Entities, Ranking
 from ..queries.ranking import ENTITY_FLAGS, unit
 from .background import Background, fit_background
@@ -40,6 +42,10 @@ class Weights:
 def auto(corpus: Corpus, question: Question, weights: Weights = Weights()) -> Ranking:
     background = corpus.fitted(fit_background)
     brief = read_brief(question.topic)
+    if not (question.like or words(without_links(" ".join(brief.sought)))):
+        raise CrisisrankError(
+            'The query has no word to search for. Say what you seek, as in "need water" or "tents, not blankets".'
+        )
     ranking = _by_names(brief, question.entities) * weights.names
     ranking += _by_meaning(corpus, background, brief, weights) + _by_words(background, brief) * weights.words
     ranking += Ranking(fields=signal_weights(brief, weights.direction)) * weights.signals
@@ -50,9 +56,9 @@ def auto(corpus: Corpus, question: Question, weights: Weights = Weights()) -> Ra
         rounds = 1 if relief_share(brief) > 0.5 else 2  # a second would drift to the category at large
         ranking = self_trained(corpus, background, ranking, weights.learnt, weights.learnt_words, rounds)
     ranking = with_judgments(corpus, background, ranking, question.judgments, weights.learning)
-    ranking = with_lookup(corpus, background, ranking, question.topic)
+    ranking = with_lookup(corpus, background, replace(ranking, filters=question.filters), question.topic)
     pins = {**ranking.pins, **dict.fromkeys(question.like, -6 * ranking.span)}  # the user has seen these
-    return replace(ranking, pins=pins, filters=question.filters)
+    return replace(ranking, pins=pins)
 
 
 def _by_meaning(corpus: Corpus, background: Background, brief: Brief, weights: Weights) -> Ranking:

@@ -5,14 +5,26 @@ from dataclasses import dataclass
 
 from ..queries import Entities, Topic
 
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?]\s+(?=[^a-z])|;\s+|\n\s*\n")
-_RULES_OUT = re.compile(
-    r"""\b(?:not|n't|never)\ (?:\w+\ ){0,3}(?:relevant|count|qualify|wanted|of\ interest|included?)\b
-    | n't\ (?:count|qualify) | \b(?:is|are)\ not\ (?:enough|sufficient) | \bdo(?:es)?\ not\W*$
-    | \b(?:non-?\ ?|ir)relevant\b | \b(?:be|are|is)\ (?:excluded|ignored|disregarded|rejected|left\ out)
+QUOTED = re.compile(r'(?<!\d)["“”„«]([^"“”„«»]+)["“”»]')  # after a digit, the mark means inches
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)[.!?]\s+(?=[^a-z])|;\s+|\n\s*\n"
+    r"|(?<=relevant),?\s+(?:but|while|whereas|(?:al)?though)\s++(?!not\b)"
+)
+_DENIED = r"""(?:\bnot|n't|\bnever)\ (?:(?!(?:is|are)\b)\w+\ ){0,3}
+    (?:relevant|count|qualify|wanted|of\ interest|included?)\b
+    | \b(?:non-?\ ?|ir)relevant\b
     | ^\W*(?:ignore|exclude|reject|disregard|skip|omit|leave\ out|neither|nor)\b
-    | \b(?:outside|out\ of)\ (?:the\ |this\ )?(?:scope|topic) | \bof\ no\ (?:use|interest) | \boff-topic""",
-    re.IGNORECASE | re.VERBOSE,
+    | \b(?:outside|out\ of)\ (?:the\ |this\ )?(?:scope|topic) | \bof\ no\ (?:use|interest) | \boff-topic"""
+# These may also be said of the subject, as in "posts that say the water is not enough are relevant".
+_DISMISSED = r"""\b(?:is|are)(?:\ not|n't)\ (?:enough|sufficient) | \b(?:do|does|is|are)(?:\ not|n't)\W*$
+    | \b(?:be|are|is)\ (?:excluded|ignored|disregarded|rejected|left\ out)"""
+_DENIES = re.compile(_DENIED, re.IGNORECASE | re.VERBOSE)
+_RULES_OUT = re.compile(f"{_DENIED} | {_DISMISSED}", re.IGNORECASE | re.VERBOSE)
+_RULES_IN = re.compile(r"^(?:an? )?relevant\b|\b(?:is|are|(?<!to )be) (?:also )?relevant\W*$", re.IGNORECASE)
+_WAIVED = re.compile(
+    r"\bneed(?: not|n't)\b|\b(?:do|does)(?: not|n't) (?:have|need) to\b"
+    r"|\b(?:is|are)(?: not|n't) (?:required|needed|necessary)\b|\b(?:is|are) optional\b",
+    re.IGNORECASE,
 )
 _EXCEPT = re.compile(r"(?:,\s*|\bbut\s+)not\s+(?!enough|yet|only)|\b(?:except|excluding|rather than)\s", re.I)
 # In a sentence that rules posts out, what follows one of these is what they lack, and so is sought.
@@ -33,6 +45,7 @@ _BOILERPLATE = re.compile(
     | what\ (?:were|was|are|is) | what | were | which | assessors? | topic | accept | ignore | excluded?)\b\.?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_LEAD_IN = re.compile(r"^(?:\W|(?:an?|the|that|to|about|of|on|is|are|if|it|they)\b)+", re.IGNORECASE)
 _NAMED = (
     r"(?:specific|particular|exact|precise|stated|named|names?|naming|geographic(?:al)?|identif\w+|gives?)"
 )
@@ -72,23 +85,24 @@ class Brief:
 
 
 def read_brief(topic: Topic) -> Brief:
-    title, *excluded = _EXCEPT.split(topic.title, maxsplit=1)
+    title, *excluded = without_exception(topic.title)
     required = [title]
     parts: list[list[str]] = []
     for text in (topic.description, topic.narrative):
         parts.append([])
-        for sentence in (" ".join(part.split()) for part in _SENTENCE_END.split(text)):
-            if _RULES_OUT.search(sentence):
+        for sentence in (" ".join(part.split()) for part in _SENTENCE_END.split(text.replace("’", "'"))):
+            if (_DENIES if _RULES_IN.search(sentence) else _RULES_OUT).search(sentence):
                 required += _LACKING.findall(sentence)
                 excluded.append(_RULES_OUT.sub(" ", _LACKING.sub(" ", sentence)))
             else:
-                sought, *others = _EXCEPT.split(sentence, maxsplit=1)
-                parts[-1].append(sought)
+                sought, *others = without_exception(sentence)
+                parts[-1].append(_WAIVED.sub(" ", sought))
                 excluded += others
-                required += [] if re.search(r"\balso\b", sought) else [sought]
+                required += [] if re.search(r"\balso\b", sought) or _WAIVED.search(sought) else [sought]
     description, narrative = map(_subjects, parts)
+    subject = _subject(title) if topic.description or topic.narrative else ""
     return Brief(
-        title=_subject(title) if topic.description or topic.narrative else title.strip(),
+        title=subject if subject or description or narrative else title.strip(),
         description=description,
         narrative=narrative,
         excluded=_subjects(excluded),
@@ -97,12 +111,17 @@ def read_brief(topic: Topic) -> Brief:
     )
 
 
+def without_exception(text: str) -> list[str]:
+    """What is sought and then, if there is one, the exception: "tents, not blankets". Quotes are left whole."""
+    unquoted = QUOTED.sub(lambda quote: "_" * len(quote[0]), text)
+    found = _EXCEPT.search(unquoted)
+    return [text[: found.start()], text[found.end() :]] if found else [text]
+
+
 def _subjects(sentences: list[str]) -> list[str]:
     return [subject for subject in map(_subject, sentences) if subject]
 
 
 def _subject(sentence: str) -> str:
     text = " ".join(_BOILERPLATE.sub(" ", sentence).split())
-    return re.sub(
-        r"^(?:\W|(?:an?|the|that|to|about|of|on|is|are|if|it|they)\b)+|[\s,.]+$", "", text, flags=re.I
-    )
+    return _LEAD_IN.sub("", text).rstrip(" ,.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import CrisisrankError
+from ..language.cleaning import clean
 from ..mappings.fields import Document
 from ..queries import Ranking
 from ..queries.ranking import unit
@@ -78,7 +80,9 @@ def _as_documents(corpus: Corpus, examples: Sequence[str]) -> list[Document]:
     from ..indexer.records import Post
     from ..language.tagger import load_tagger
 
-    texts = list(dict.fromkeys(examples))
+    texts = [text for text in dict.fromkeys(examples) if clean(text)]
+    if not texts:
+        raise CrisisrankError("The examples have no words. Give the texts of posts that can be checked.")
     texts = texts[:: -(-len(texts) // _MAX_EXAMPLES)]
     with Enricher(Models(corpus.encoder, load_tagger(corpus.manifest.tagger))) as enricher:
         return enricher.start([Post("", text) for text in texts])()

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 
+from ..language.cleaning import copy_key
 from ..mappings.fields import FLAGS, Document
 from ..queries import Filters, Ranking
 from .background import Background
 from .corpus import Corpus
 from .features import FIELDS, Array, Features
-from .folding import are_copies
 
 _MAX_LESSONS = 600  # the fit is cubic in their number
 _MAX_COPIES = 10_000
@@ -44,7 +45,7 @@ def with_judgments(
     judged = corpus.documents(list(judgments))
     if not judged:
         return background.presented(ranking)
-    lessons = sorted(judged, key=lambda document: document["lottery"])[:_MAX_LESSONS]
+    lessons = _lessons(judged, judgments)
     ranking = corrected(background, ranking, lessons, [judgments[d["id"]] for d in lessons], learning)
     ranking = background.presented(ranking)
     step = 3 * ranking.span  # as much as a look-up's two bonuses and any other difference together
@@ -88,6 +89,13 @@ def corrected(
     )
 
 
+def _lessons(judged: Sequence[Document], judgments: Mapping[str, bool]) -> list[Document]:
+    """Drawn from each kind in turn, so that a few relevant posts are not lost among thousands of others."""
+    drawn = sorted(judged, key=lambda document: document["lottery"])
+    kinds = ([document for document in drawn if judgments[document["id"]] == kind] for kind in (True, False))
+    return [document for pair in zip_longest(*kinds) for document in pair if document][:_MAX_LESSONS]
+
+
 def _fit(kernel: Array, offsets: Array, targets: Array, weights: Array) -> Array:
     """Each post's coefficient. Böhning's (1992) bound on the Hessian needs one inverse and cannot diverge."""
     inverse = np.linalg.inv(kernel + np.diag(4 / weights))
@@ -100,12 +108,16 @@ def _fit(kernel: Array, offsets: Array, targets: Array, weights: Array) -> Array
 
 def _copies(corpus: Corpus, judged: Sequence[Document], judgments: Mapping[str, bool]) -> dict[str, bool]:
     """A judgment goes for the copies of its post too, or the next copy would take a rejected post's place."""
-    groups: dict[str, list[Document]] = {}
-    for document in judged:
-        groups.setdefault(document["group"], []).append(document)
-    return {
-        other["id"]: judgments[document["id"]]
-        for other in corpus.passing(Filters(groups=list(groups)), _MAX_COPIES)
-        for document in groups[other["group"]]
-        if are_copies(document, other)
-    }
+    verdicts: dict[str, dict[str, bool]] = {}  # by group and key; of two that differ, "relevant" stands
+    for document in sorted(judged, key=lambda document: judgments[document["id"]]):
+        verdicts.setdefault(document["group"], {})[copy_key(document["text"])] = judgments[document["id"]]
+    copies = {}
+    for other in corpus.passing(Filters(groups=list(verdicts)), _MAX_COPIES):
+        key, known = copy_key(other["text"]), verdicts[other["group"]]
+        if key in known:
+            copies[other["id"]] = known[key]
+        elif cut := [
+            relevant for text, relevant in known.items() if key.startswith(text) or text.startswith(key)
+        ]:
+            copies[other["id"]] = any(cut)
+    return copies

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ..engines.engine import Scored
 from ..language.cleaning import copy_key
-from ..mappings.fields import Document
 from ..queries import Filters
 
 Fetch = Callable[[int, Filters], list[Scored]]  # the best so many of the posts that pass
@@ -22,10 +21,6 @@ def folded(fetch: Fetch, limit: int, filters: Filters) -> list[tuple[Scored, int
         groups = list({first.document["group"] for first, _ in _fold(hits)[:limit]})
         hits = fetch(2**31 - 1, replace(filters, groups=groups))
     return _fold(hits)[:limit]
-
-
-def are_copies(first: Document, second: Document) -> bool:
-    return len(_fold([Scored(0, first), Scored(0, second)])) == 1
 
 
 def _fold(hits: Iterable[Scored]) -> list[tuple[Scored, int]]:

@@ -10,6 +10,11 @@ _TOPICS = "judged topics"
 
 def record(engine: Engine, topic: str, judgments: Mapping[str, bool | None]) -> None:
     """None withdraws a judgment. Nothing is recorded if a post is unknown."""
+    if not topic:
+        raise CrisisrankError("A judgment is for one search. Give the words searched for, or a topic.")
+    if unclear := [value for value in judgments.values() if value not in (True, False, None)]:
+        raise CrisisrankError(f"{unclear[0]!r} is not a judgment. Use True, False, or None to withdraw one.")
+    judgments = {str(id): relevant for id, relevant in judgments.items()}
     ids = [id for id, relevant in judgments.items() if relevant is not None]
     if unknown := sorted(set(ids) - stored_ids(engine, ids)):
         more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""

@@ -1,7 +1,7 @@
 """All that a method is told about one search."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import CrisisrankError
 from ..queries import Entities, Filters, Topic
@@ -31,18 +31,19 @@ def ask(
     feedback: bool,
 ) -> Question:
     """The Question for a caller's arguments, once they are checked."""
-    topic, like = Topic.of(topic), [like] if isinstance(like, str) else list(like)
+    topic, like = Topic.of(topic), [like] if isinstance(like, str) else [str(id) for id in like]
     if not (topic.text.strip() or like or bags):
         raise CrisisrankError('The query is empty. Type what you seek, as in: crisisrank search "need water"')
     if len(topic.text) > MAX_QUERY_LENGTH:
         raise CrisisrankError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Shorten it.")
     if entities not in (None, "loc", "org", "any", "none"):
         raise CrisisrankError(f"{entities!r} is not a kind of entity. Use loc, org, any or none.")
-    if unknown := [id for id in like if not corpus.documents([id])]:
+    models = {post["id"]: post for post in corpus.documents(like)}
+    if unknown := [id for id in like if id not in models]:
         raise CrisisrankError(f"{corpus.engine.name} has no post {unknown[0]}. Check the id.")
-    if not topic.id:
-        topic = Topic(
-            "-".join(["like", *like]) if like else "bags", topic.title, topic.description, topic.narrative
-        )
+    if like and not any(post["terms"] or "embedding" in post for post in models.values()):
+        raise CrisisrankError(f"Post {like[0]} has no words to compare with others. Choose another post.")
+    if not topic.id:  # that of the words "like ID", under which `label` can judge the hits
+        topic = replace(topic, id=Topic.of(" ".join(["like", *like])).id if like else "bags")
     judged = judgments.of_topic(corpus.engine, topic.id) if feedback else {}
     return Question(topic, entities, filters, like, bags, judged)
