@@ -32,8 +32,8 @@ def json_line(value: Json) -> str:
 
 
 def trec_word(id: str) -> str:
-    """An id as one column of a TREC file, in which # begins a comment."""
-    return re.sub(r"^#|[\s\x00-\x1f\x7f-\x9f]", lambda code: quote(code[0]), id)
+    """An id as one column of a TREC file, in which # begins a comment and a closing comma could be a separator."""
+    return re.sub(r"^#|[,;|]$|[\s\x00-\x1f\x7f-\x9f]", lambda code: quote(code[0]), id)
 
 
 def trec_line(hit: Hit, run: str) -> str:
