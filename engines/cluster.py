@@ -9,7 +9,7 @@ from ..errors import CrisisrankError
 from ..mappings.fields import Document, Json
 from ..mappings.manifest import Manifest
 from ..mappings.templates import index_body
-from ..queries import FieldNames, Filters, Ranking, candidate_query, filter_clauses, score_shift, search_body
+from ..queries import FieldNames, Filters, Ranking, filter_clauses, score_shift, search_body, shortcut_body
 from ..queries.bodies import has_term
 from .address import Address, Credentials, check_index_name
 from .cluster_notes import ClusterNotes
@@ -105,19 +105,25 @@ class ClusterEngine:
         return Statistics(posts, mean, dict(zip(terms, frequencies, strict=True)))
 
     def request(self, ranking: Ranking, limit: int, *, exact: bool = False) -> Json:
-        dialect, within = self.index.connection.dialect, None
-        if self._known.root:  # a host's index may hold other documents, and has no neighbour graph
-            within = self._matching()
-        elif not exact and self.count() > EXACT_UP_TO:
-            within = candidate_query(ranking, limit, self.names, dialect)
-        return search_body(ranking, limit, within=within, names=self.names, dialect=dialect)
+        # A host's index has no neighbour graph.
+        scan = exact or self._known.root or not ranking.vector_weight or self._few_pass(ranking.filters)
+        build = search_body if scan else shortcut_body
+        return build(ranking, limit, names=self.names, dialect=self.index.connection.dialect)
 
     def search(
         self, ranking: Ranking, limit: int, *, exact: bool = False, embeddings: bool = False
     ) -> list[Scored]:
         body = self.request(ranking, limit, exact=exact) | self._source(embeddings)
         shift = score_shift(ranking)
-        return [Scored(hit["sort"][0] - shift, self._document(hit)) for hit in self.index.hits(body, limit)]
+        if "sort" in body:
+            return [
+                Scored(hit["sort"][0] - shift, self._document(hit)) for hit in self.index.hits(body, limit)
+            ]
+        found = [
+            Scored(hit["_score"] - shift, self._document(hit))
+            for hit in self.index.search(body)["hits"]["hits"]
+        ]
+        return sorted(found, key=lambda hit: (-hit.score, hit.document["id"]))
 
     def scan(self, filters: Filters = Filters(), *, embeddings: bool = False) -> Iterator[Document]:
         body = self._sorted_by("id") | {"query": self._matching(filters)} | self._source(embeddings)
@@ -142,6 +148,10 @@ class ClusterEngine:
                 f"{self.name} was only enriched by crisisrank, which will not add or delete its posts.\n"
                 "Change them with the application that owns them, then run `crisisrank enrich` again."
             )
+
+    def _few_pass(self, filters: Filters) -> bool:
+        body = _counting(self._matching(filters)) | {"track_total_hits": EXACT_UP_TO + 1}
+        return self.index.search(body)["hits"]["total"]["value"] <= EXACT_UP_TO
 
     def _matching(self, filters: Filters = Filters()) -> Json:
         clauses = filter_clauses(filters, self.names)

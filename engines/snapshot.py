@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ..mappings.fields import FLAGS, SIGNAL_NAMES
 from ..queries import Circle, Filters, Ranking
 from .columns import Arrays, hash_keys, keyword_key
+from .signs import Rows, disagreements, promising, word_count
 
+EXACT_UP_TO = 200_000  # rows; a scan of this many takes about 30 ms
 EARTH_RADIUS_KM = 6371.0087714  # as Lucene has it
 _BLOCK = 16_384
 
-Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
@@ -63,11 +64,18 @@ class Snapshot:
         assert ranking.vector is not None
         if np.count_nonzero(mask) <= max(limit, len(mask) // 50):
             return np.flatnonzero(mask)
-        rough = self.columns["embedding"] @ ranking.vector.astype(np.float32)
-        rough *= self.columns["inverse_norm"]
-        rough += rest
-        rough[~mask] = -np.inf
-        return _top(rough, limit, slack=1e-5 * (1 + ranking.vector_weight))
+        rest[~mask] = -np.inf
+        vector, slack = ranking.vector.astype(np.float32), 1e-5 * (1 + ranking.vector_weight)
+
+        def dots(rows: Rows | slice) -> NDArray[np.float32]:
+            return self.columns["embedding"][rows] @ vector * self.columns["inverse_norm"][rows]
+
+        if not exact and len(mask) > EXACT_UP_TO:
+            signs = [self.columns[f"signs{word}"] for word in range(word_count(len(vector)))]
+            if found := promising(disagreements(signs, vector), rest, dots, limit):
+                rows, scores = found
+                return rows[_top(scores, limit, slack)]
+        return _top(rest + dots(slice(None)), limit, slack)
 
     def _cosines(self, vector: NDArray, rows: Rows) -> NDArray[np.float64]:
         """Row by row, so that equal embeddings tie exactly, which BLAS does not promise."""

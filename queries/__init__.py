@@ -1,7 +1,7 @@
 """Topics, Rankings and request bodies. Importing this loads no model."""
 
 from .bodies import filter_clauses, rescore_clause, score_query, search_body
-from .candidates import candidate_query
+from .candidates import shortcut_body
 from .filters import Circle, Filters
 from .names import FieldNames
 from .ranking import Entities, Ranking, similarity_ranking
@@ -17,13 +17,13 @@ __all__ = [
     "Ranking",
     "Template",
     "Topic",
-    "candidate_query",
     "filter_clauses",
     "index_template",
     "rescore_clause",
     "score_query",
     "score_shift",
     "search_body",
+    "shortcut_body",
     "similarity_ranking",
     "stored_scripts",
     "topic_template",

@@ -1,48 +1,93 @@
-"""A cheap query for the posts that can reach the top of a Ranking, so that only those are scored."""
+"""Requests that score only the posts that can plausibly reach the top of a Ranking."""
 
 from ..mappings.fields import FLAGS, Json
 from ..mappings.templates import Dialect
-from .bodies import any_of, filter_clauses, none_of, phrase_clause
+from .bodies import (
+    any_of,
+    constant,
+    filter_clauses,
+    has_term,
+    none_of,
+    phrase_clause,
+    rescore_clause,
+    search_body,
+)
 from .names import FieldNames
 from .ranking import Ranking, unit
 
-MAX_NEIGHBOURS = 10_000  # the servers' limit
+MAX_SIZE = 1000  # servers give 10,000 neighbours at most, and rescore as many
+_WINDOW = 10_000
+_STRONG = 0.1  # a signal whose weight is this share of the vector's helps to choose the candidates
 
 
-def candidate_query(
-    ranking: Ranking, size: int, names: FieldNames = FieldNames(), dialect: Dialect = "elasticsearch"
-) -> Json | None:
-    """Pass the result as `within`. None when the Ranking has no such shortcut."""
-    if ranking.vector is None or not ranking.vector_weight or 4 * size > MAX_NEIGHBOURS:
-        return None
-    required = filter_clauses(ranking.filters, names)
-    vector = unit(ranking.vector).round(6).tolist()
-    neighbours = min(max(4 * size, 400), MAX_NEIGHBOURS)
-    clauses = [
-        _nearest(vector, neighbours, required + stratum, names, dialect)
-        for stratum in _strata(ranking, names)
+def shortcut_body(
+    ranking: Ranking, size: int = 20, *, names: FieldNames = FieldNames(), dialect: Dialect = "elasticsearch"
+) -> Json:
+    """As `search_body`, for a large index: scores are exact, but a few of the best posts may be missed."""
+    body = search_body(ranking, size, names=names, dialect=dialect)
+    if not ranking.vector_weight or size > MAX_SIZE:
+        return body
+    if not (ranking.terms or ranking.phrase or ranking.pins) and set(ranking.fields) <= {_flag(ranking)}:
+        nearest = _nearest(ranking, max(3 * size, 300), _strata(ranking, names), names, dialect)
+        unembedded = none_of([{"exists": {"field": names["embedding"]}}])
+        return search_body(ranking, size, within=any_of([*nearest, unembedded]), names=names, dialect=dialect)
+    del body["sort"]  # a rescore allows none
+    window = min(_WINDOW, 3000 + 7 * size + len(ranking.pins))
+    rescore = rescore_clause(ranking, window, names=names, dialect=dialect)
+    return body | {"query": _first_pass(ranking, size, names, dialect), "rescore": rescore}
+
+
+def _first_pass(ranking: Ranking, size: int, names: FieldNames, dialect: Dialect) -> Json:
+    """Needs no script. The pinned and the nearest posts come first, and then the best by all but the vector."""
+    demoted = [
+        {"terms": {names["id"]: ids}} for ids in [[i for i, w in ranking.pins.items() if w < 0]] if ids
     ]
-    clauses.append(none_of([{"exists": {"field": names["embedding"]}}]))
+    strata = [[], [phrase_clause(ranking, names)]] if ranking.phrase else [[]]
+    strata = [stratum + [none_of(demoted)] * len(demoted) for stratum in strata]
+    first = ranking.span + ranking.phrase_weight
+    evidence = [constant(near, first) for near in _nearest(ranking, 1000 + size, strata, names, dialect)]
+    evidence += [constant(has_term(term, names), w) for term, w in ranking.terms.items() if w > 0]
+    for name, weight in ranking.fields.items():
+        if name in FLAGS and weight > 0:
+            evidence.append(constant(_flagged(name, names), weight))
+        elif weight > _STRONG * ranking.vector_weight:
+            evidence.append(constant({"range": {names[f"signals.{name}"]: {"gte": 0.5}}}, 0.75 * weight))
     if ranking.phrase:
-        clauses.append(phrase_clause(ranking, names))
-    if promoted := [id for id, pin in ranking.pins.items() if pin > 0]:
-        clauses.append({"terms": {names["id"]: promoted}})
-    return any_of(clauses)
+        evidence.append(constant(phrase_clause(ranking, names), ranking.phrase_weight))
+    for pin in sorted({pin for pin in ranking.pins.values() if pin > 0}):
+        ids = [id for id, weight in ranking.pins.items() if weight == pin]
+        evidence.append(constant({"terms": {names["id"]: ids}}, first + pin))
+    required = {"filter": filter_clauses(ranking.filters, names), "must_not": demoted}
+    return {"bool": any_of(evidence)["bool"] | required}
+
+
+def _flag(ranking: Ranking) -> str | None:
+    return next((name for name in ranking.fields if name in FLAGS), None)
+
+
+def _flagged(flag: str, names: FieldNames) -> Json:
+    return any_of([{"term": {names[stored]: {"value": True}}} for stored in FLAGS[flag]])
 
 
 def _strata(ranking: Ranking, names: FieldNames) -> list[list[Json]]:
     """Among posts with the same I, (S+I)/2 is in the order of S."""
-    flags = [name for name in ranking.fields if name in FLAGS]
-    if len(flags) != 1:
-        return [[]]
-    flagged = any_of([{"term": {names[stored]: {"value": True}}} for stored in FLAGS[flags[0]]])
-    return [[flagged], [none_of([flagged])]]
+    flag = _flag(ranking)
+    return [[_flagged(flag, names)], [none_of([_flagged(flag, names)])]] if flag else [[]]
 
 
 def _nearest(
-    vector: list[float], count: int, required: list[Json], names: FieldNames, dialect: Dialect
-) -> Json:
-    options: Json = {"k": count, **({"filter": {"bool": {"filter": required}}} if required else {})}
-    if dialect == "opensearch":
-        return {"knn": {names["embedding"]: {"vector": vector, **options}}}
-    return {"knn": {"field": names["embedding"], "query_vector": vector, "num_candidates": count, **options}}
+    ranking: Ranking, count: int, strata: list[list[Json]], names: FieldNames, dialect: Dialect
+) -> list[Json]:
+    """A kNN query for each stratum."""
+    assert ranking.vector is not None
+    vector, field, queries = unit(ranking.vector).round(6).tolist(), names["embedding"], []
+    for stratum in strata:
+        required = filter_clauses(ranking.filters, names) + stratum
+        options: Json = {"k": count, **({"filter": {"bool": {"filter": required}}} if required else {})}
+        if dialect == "opensearch":
+            queries.append({"knn": {field: {"vector": vector, **options}}})
+        else:
+            queries.append(
+                {"knn": {"field": field, "query_vector": vector, "num_candidates": count, **options}}
+            )
+    return queries

@@ -89,7 +89,8 @@ def test_every_request_of_the_engine(disguised, new_url, shared, monkeypatch):
     monkeypatch.setattr(cluster_engine, "EXACT_UP_TO", 10)
     for name in ("S and a place", "phrase"):
         assert "query_vector" in str(engine.request(RANKINGS[name], 10))
-        assert engine.search(RANKINGS[name], 10) == engine.search(RANKINGS[name], 10, exact=True)
+        quick, exact = (engine.search(RANKINGS[name], 10, exact=exact) for exact in (False, True))
+        assert [hit.score for hit in quick] == pytest.approx([hit.score for hit in exact], abs=1e-5)
     assert engine.delete(["7"]) == ["7"]
     engine.drop()
     assert_valid(shared, disguised.requests)

@@ -22,7 +22,7 @@ from synthetic import (
 
 from crisisrank.engines import remote_index
 from crisisrank.engines.opening import open_engine
-from crisisrank.queries import candidate_query, search_body
+from crisisrank.queries import search_body, shortcut_body
 from crisisrank.search import Collection, Credentials, CrisisrankError
 
 DOCUMENTS = make_documents(600)
@@ -95,11 +95,11 @@ def test_all_of_a_search_but_its_script(engine, monkeypatch):
 
 @pytest.mark.parametrize("name", ["S", "S and a place", "phrase"])
 def test_knn_candidates_hold_the_best_posts(url, name):
-    documents = make_documents(1500, seed=3)
+    documents = make_documents(2500, seed=3)
     engine = filled(url, documents)
     ranking = replace(RANKINGS[name], filters=FILTERS["since"] if name != "S" else RANKINGS[name].filters)
-    body = unscripted(search_body(ranking, within=candidate_query(ranking, 20)))
-    found = {hit["_id"] for hit in engine.index.hits(body, 10_000)}
+    body = unscripted(shortcut_body(ranking, 20)) | {"size": 1500}
+    found = {hit["_id"] for hit in engine.index.search(body)["hits"]["hits"]}
     scores = reference_scores(documents, ranking)
     assert len(found) < len(scores)
     assert len(found.intersection(sorted(scores, key=scores.get)[-20:])) >= 19

@@ -83,7 +83,7 @@ def test_three_shards_rank_as_one(new_url):
 
 
 @pytest.mark.parametrize(
-    "name", ["S", "S and a place", "S and either", "phrase", "pins", "no query vector", "terms"]
+    "name", ["S", "S and a place", "S and either", "phrase", "pins", "everything", "no query vector", "terms"]
 )
 def test_a_large_cluster_scores_candidates_exactly(candidates, name, monkeypatch):
     engine, documents = candidates
@@ -96,9 +96,25 @@ def test_a_large_cluster_scores_candidates_exactly(candidates, name, monkeypatch
     assert sum(hit.score >= sorted(expected.values())[-20] - 1e-5 for hit in hits) >= 19
 
 
+def test_a_large_cluster_scans_the_few_posts_that_pass(candidates, monkeypatch):
+    monkeypatch.setattr(cluster_engine, "EXACT_UP_TO", 1000)
+    assert "'knn'" in str(candidates[0].request(RANKINGS["S"], 20))
+    assert "'knn'" not in str(candidates[0].request(RANKINGS["S"], 20, exact=True))
+    assert "'knn'" not in str(candidates[0].request(replace(RANKINGS["S"], filters=FILTERS["groups"]), 20))
+
+
+def test_rejected_posts_do_not_crowd_out_the_candidates(candidates, monkeypatch):
+    engine, documents = candidates
+    scores = reference_scores(documents, RANKINGS["S"])
+    ranking = replace(RANKINGS["S"], pins=dict.fromkeys(sorted(scores, key=scores.get)[-1500:], -4.0))
+    monkeypatch.setattr(cluster_engine, "EXACT_UP_TO", 100)
+    quick, exact = (engine.search(ranking, 20, exact=exact) for exact in (False, True))
+    assert [hit.score for hit in quick] == pytest.approx([hit.score for hit in exact], abs=1e-5)
+
+
 @pytest.fixture(scope="module")
 def candidates(new_url):
-    documents = make_documents(2000, seed=3)
+    documents = make_documents(4000, seed=3)
     return filled(new_url(), documents), documents
 
 
