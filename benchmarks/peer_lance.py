@@ -17,23 +17,22 @@ import numpy as np
 import pyarrow as pa
 
 TOP = 100
-ENOUGH = 0.98
-# For each kind of index, its options and ever more thorough searches.
-INDICES: dict[str, tuple[dict, list[Callable[[Any], Any]]]] = {
-    "IVF_SQ": (
-        {"num_partitions": 1024},
-        [lambda q, n=n: q.nprobes(n).refine_factor(2) for n in (8, 12, 16, 24, 32, 48, 64, 96, 128, 256)],
-    ),
-    "IVF_RQ": (
-        {"num_partitions": 1024},
-        [lambda q, n=n, r=r: q.nprobes(n).refine_factor(r) for n, r in ((16, 5), (32, 5), (64, 5), (64, 10), (128, 10), (256, 20))],
-    ),
+ENOUGH = 0.995
+PARTITIONS = 1024
+# For each kind of index, ever more thorough searches: the partitions probed, and the factor rescored exactly.
+SEARCHES = {
+    "IVF_SQ": [(probes, 2) for probes in (8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)],
+    "IVF_RQ": [(16, 3), (24, 3), (32, 3), (48, 3), (32, 5), (48, 5), (64, 5), (96, 5), (128, 10), (256, 10)],
 }
 
 
-def measure(name: str, table: Any, queries: np.ndarray, tune: Callable[[Any], Any], truth: list[set[int]]) -> float:
+def measure(
+    name: str, table: Any, queries: np.ndarray, tune: Callable[[Any], Any], truth: list[set[int]]
+) -> float:
     def search(query: np.ndarray) -> list[dict]:
-        return tune(table.search(query).distance_type("dot").select(["id", "text", "_distance"]).limit(TOP)).to_list()
+        return tune(
+            table.search(query).distance_type("dot").select(["id", "text", "_distance"]).limit(TOP)
+        ).to_list()
 
     seconds, recalls = [], []
     for warm in (False, True):
@@ -53,15 +52,21 @@ def main(vectors_file: str, queries_file: str, folder: str) -> None:
     vectors = np.fromfile(vectors_file, "<f4").reshape(-1, queries.shape[1])
     truth = [set(np.argpartition(-row, TOP)[:TOP].tolist()) for row in queries @ vectors.T]
     database = lancedb.connect(folder)
-    for kind, (settings, searches) in INDICES.items():
+    for kind, searches in SEARCHES.items():
         try:
             table = database.open_table(kind)
         except ValueError:
             column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
             texts = [f"{number:0100}" for number in range(len(vectors))]  # as long as a post
-            table = database.create_table(kind, pa.table({"id": np.arange(len(vectors)), "text": texts, "vector": column}))
-            table.create_index(metric="dot", index_type=kind, **settings)
-        any(measure(kind, table, queries, tune, truth) >= ENOUGH for tune in searches)
+            table = database.create_table(
+                kind, pa.table({"id": np.arange(len(vectors)), "text": texts, "vector": column})
+            )
+            table.create_index(metric="dot", index_type=kind, num_partitions=PARTITIONS)
+        for probes, factor in searches:
+            name = f"{kind}, {probes} probes, refine {factor}"
+            tune = lambda query, n=probes, r=factor: query.nprobes(n).refine_factor(r)  # noqa: E731
+            if measure(name, table, queries, tune, truth) >= ENOUGH:
+                break
     measure("exact", table, queries[:8], lambda query: query.bypass_vector_index(), truth[:8])
 
 

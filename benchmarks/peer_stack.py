@@ -1,7 +1,7 @@
 """The stacks that speed.py compares with. It runs this in the peers' own environment.
 
-    peer_stack.py index usual|fast PROCESSES FILE URL
-    peer_stack.py search TEXT URL
+peer_stack.py index usual|fast PROCESSES FILE URL
+peer_stack.py search TEXT URL
 """
 
 import json
@@ -45,7 +45,9 @@ def encoder(stack: str, threads: int) -> Callable[[list[str]], Any]:
 
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), settings)
+    session = onnxruntime.InferenceSession(
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), settings
+    )
     tokenizer = Tokenizer.from_file(hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
     tokenizer.enable_padding()
 
@@ -63,7 +65,9 @@ def documents(stack: str, threads: int, posts: list[dict]) -> Iterator[dict]:
     import spacy
 
     encode = encoder(stack, threads)
-    nlp = spacy.load("en_core_web_sm", exclude=["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"])
+    nlp = spacy.load(
+        "en_core_web_sm", exclude=["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+    )
     for start in range(0, len(posts), CHUNK):
         chunk = sorted(posts[start : start + CHUNK], key=lambda post: len(LINK.sub("", post["text"])))
         texts = [LINK.sub("", post["text"]) for post in chunk]
@@ -85,7 +89,9 @@ def index(stack: str, processes: str, file: str, url: str) -> None:
     with open(file, encoding="utf-8") as lines:
         posts = [json.loads(line) for line in lines]
     threads = (os.cpu_count() or 1) // count
-    workers = [Process(target=load, args=(stack, threads, posts[n::count], server, name)) for n in range(count)]
+    workers = [
+        Process(target=load, args=(stack, threads, posts[n::count], server, name)) for n in range(count)
+    ]
     for worker in workers:
         worker.start()
     for worker in workers:
@@ -100,7 +106,9 @@ def search(text: str, url: str) -> None:
     source = "(cosineSimilarity(params.q, doc['embedding']) + (doc['has_location'].value ? 2 : 1)) / 2"
     script = {"source": source, "params": {"q": vector.tolist()}}
     query = {"script_score": {"query": {"exists": {"field": "embedding"}}, "script": script}}
-    for hit in OpenSearch(server).search(index=name, body={"size": 20, "query": query, "_source": ["text"]})["hits"]["hits"]:
+    for hit in OpenSearch(server).search(index=name, body={"size": 20, "query": query, "_source": ["text"]})[
+        "hits"
+    ]["hits"]:
         print(hit["_score"], hit["_source"]["text"])
 
 
