@@ -15,14 +15,16 @@ from typing import Any
 import lancedb
 import numpy as np
 import pyarrow as pa
+from lancedb.index import IvfRq, IvfSq
 
 TOP = 100
 ENOUGH = 0.995
 PARTITIONS = 1024
+KINDS = {"IVF_SQ": IvfSq, "IVF_RQ": IvfRq}
 # For each kind of index, ever more thorough searches: the partitions probed, and the factor rescored exactly.
 SEARCHES = {
-    "IVF_SQ": [(probes, 2) for probes in (8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)],
-    "IVF_RQ": [(16, 3), (24, 3), (32, 3), (48, 3), (32, 5), (48, 5), (64, 5), (96, 5), (128, 10), (256, 10)],
+    "IVF_SQ": [(probes, 2) for probes in (64, 128, 192, 256)],
+    "IVF_RQ": [(probes, factor) for probes in (64, 96, 128, 160, 192, 256) for factor in (2, 3, 5)],
 }
 
 
@@ -61,7 +63,7 @@ def main(vectors_file: str, queries_file: str, folder: str) -> None:
             table = database.create_table(
                 kind, pa.table({"id": np.arange(len(vectors)), "text": texts, "vector": column})
             )
-            table.create_index(metric="dot", index_type=kind, num_partitions=PARTITIONS)
+            table.create_index("vector", config=KINDS[kind](distance_type="dot", num_partitions=PARTITIONS))
         for probes, factor in searches:
             name = f"{kind}, {probes} probes, refine {factor}"
             tune = lambda query, n=probes, r=factor: query.nprobes(n).refine_factor(r)  # noqa: E731

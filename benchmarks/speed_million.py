@@ -12,7 +12,10 @@ from corpora import blended
 from harness import print_table
 from timing import Bench
 
-from crisisrank.search import Collection, Hit, Topic, load_topics
+from crisisrank.queries import Ranking
+from crisisrank.search import Collection, Hit, Topic, load_topics, read_examples
+from crisisrank.search.auto import auto
+from crisisrank.search.question import Question
 
 SIZE, TOP = 1_000_000, 100
 TYPED = (
@@ -56,13 +59,21 @@ def race(name: str, searches: Sequence[Callable[..., Sequence]]) -> list[str]:
     return [name, *figures, f"{fmean(recalls):.3f}", f"{min(recalls):.2f}"]
 
 
-def races(posts: Collection, name: str) -> None:
+def judged(posts: Collection, topic: Topic) -> Ranking:
+    """Two in three of the best 30 are called relevant. Nothing is stored."""
+    judgments = {hit.id: hit.rank % 3 > 0 for hit in posts.search(topic, limit=30)}
+    return auto(posts.corpus(), Question(topic, judgments=judgments))
+
+
+def races(bench: Bench, posts: Collection, name: str) -> None:
     """The engine's execution of a Ranking, with its hits loaded; then the whole of the default search."""
+    examples = read_examples(bench.data / "facts" / "examples.jsonl")
     kinds = {
         "S": [posts.ranking(query, method="cosine", entities="none") for query in QUERIES],
         "(S+I)/2": [posts.ranking(query, method="cosine", entities="loc") for query in QUERIES],
         "`auto`": [posts.ranking(query) for query in QUERIES],
-        "`facts`": [posts.facts_ranking()],
+        "`auto` with 30 judgments": [judged(posts, query) for query in QUERIES],
+        "`facts`, with and without examples": [posts.facts_ranking(), posts.facts_ranking(examples)],
     }
     rows = [
         race(kind, [partial(posts.engine.search, r, TOP) for r in found]) for kind, found in kinds.items()
@@ -77,7 +88,7 @@ def million_cluster(bench: Bench) -> None:
     bench.call("POST", "speed-million/_flush")
     while (stats := bench.call("GET", "speed-million/_stats")["_all"]["primaries"])["merges"]["current"]:
         time.sleep(5)
-    races(posts, "cluster")
+    races(bench, posts, "cluster")
     print(
         f"{stats['segments']['count']} segments, {stats['store']['size_in_bytes'] / SIZE:.0f} bytes a post\n"
     )
@@ -86,7 +97,7 @@ def million_cluster(bench: Bench) -> None:
 def million_embedded(bench: Bench) -> None:
     folder = bench.work / "million"
     posts = blended(Collection.open(bench.index(50_000)), folder, SIZE)
-    races(posts, "embedded")
+    races(bench, posts, "embedded")
     print(f"{sum(file.stat().st_size for file in folder.iterdir()) / SIZE:.0f} bytes a post\n")
     vectors = [posts.ranking(query, method="cosine", entities="none").vector for query in QUERIES]
     np.save(bench.work / "queries.npy", np.array(vectors, np.float32))

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .blocks import in_blocks
+
 Words = NDArray[np.uint64]
 Rows = NDArray[np.intp]
 
-_BLOCK = 32_768  # rows that stay in the processor's cache
 _SAMPLE = 500
 _STRIDE = 61
 _DEVIATIONS = 2.5
@@ -29,14 +30,16 @@ def disagreements(columns: Sequence[Words], vector: NDArray) -> NDArray[np.uint8
     larger = np.zeros(len(vector), bool)
     larger[np.argsort(-np.abs(vector))[: min(len(vector) // 2 + 1, 255)]] = True
     words = list(zip(columns, packed(vector > 0), packed(larger), strict=True))
-    counts = np.zeros(len(columns[0]), np.uint8)
-    for start in range(0, len(counts), _BLOCK):
-        block = counts[start : start + _BLOCK]
+
+    def count(block: slice) -> NDArray[np.uint8]:
+        counts = np.zeros(len(columns[0][block]), np.uint8)
         for column, signs, counted in words:
-            differing = column[start : start + _BLOCK] ^ signs
+            differing = column[block] ^ signs
             differing &= counted
-            block += np.bitwise_count(differing)
-    return counts
+            counts += np.bitwise_count(differing)
+        return counts
+
+    return np.concatenate(in_blocks(count, len(columns[0])))
 
 
 def promising(

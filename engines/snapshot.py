@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..mappings.fields import FLAGS, SIGNAL_NAMES
 from ..queries import Circle, Filters, Ranking
+from .blocks import in_blocks
 from .columns import Arrays, hash_keys, keyword_key
 from .signs import Rows, disagreements, promising, word_count
 
@@ -111,12 +112,17 @@ class Snapshot:
         wanted, stored = hash_keys(keys), self.columns["keys"]
         sieve = np.zeros(1 << 16, bool)
         sieve[wanted.astype(np.uint16)] = True
-        positions = np.flatnonzero(sieve[stored.view("<u2")[::4]])
         order = np.argsort(wanted)
-        found = stored[positions]
-        which = order[np.searchsorted(wanted[order], found).clip(max=len(keys) - 1)]
-        real = wanted[which] == found
-        return np.searchsorted(self.columns["keys_end"], positions[real], side="right"), which[real]
+
+        def find(block: slice) -> tuple[Rows, Rows]:
+            positions = block.start + np.flatnonzero(sieve.take(stored[block].view("<u2")[::4]))
+            found = stored[positions]
+            which = order[np.searchsorted(wanted[order], found).clip(max=len(keys) - 1)]
+            real = wanted[which] == found
+            return np.searchsorted(self.columns["keys_end"], positions[real], side="right"), which[real]
+
+        rows, which = zip(*in_blocks(find, len(stored)), strict=True)
+        return np.concatenate(rows), np.concatenate(which)
 
 
 def _top(scores: NDArray, count: int, slack: float = 0.0) -> Rows:

@@ -17,6 +17,7 @@ from .ranking import Ranking, unit
 
 MAX_SIZE = 1000  # servers give 10,000 neighbours at most, and rescore as many
 _WINDOW = 10_000
+_NEIGHBOURS = 3000
 _STRONG = 0.1  # a signal whose weight is this share of the vector's helps to choose the candidates
 
 
@@ -28,11 +29,11 @@ def shortcut_body(
     if not ranking.vector_weight or size > MAX_SIZE:
         return body
     if not (ranking.terms or ranking.phrase or ranking.pins) and set(ranking.fields) <= {_flag(ranking)}:
-        nearest = _nearest(ranking, max(3 * size, 300), _strata(ranking, names), names, dialect)
+        nearest = _nearest(ranking, max(10 * size, 1000), _strata(ranking, names), names, dialect)
         unembedded = none_of([{"exists": {"field": names["embedding"]}}])
         return search_body(ranking, size, within=any_of([*nearest, unembedded]), names=names, dialect=dialect)
     del body["sort"]  # a rescore allows none
-    window = min(_WINDOW, 3000 + 7 * size + len(ranking.pins))
+    window = min(_WINDOW, 2 * _NEIGHBOURS + 10 * size + len(ranking.pins))
     rescore = rescore_clause(ranking, window, names=names, dialect=dialect)
     return body | {"query": _first_pass(ranking, size, names, dialect), "rescore": rescore}
 
@@ -45,7 +46,9 @@ def _first_pass(ranking: Ranking, size: int, names: FieldNames, dialect: Dialect
     strata = [[], [phrase_clause(ranking, names)]] if ranking.phrase else [[]]
     strata = [stratum + [none_of(demoted)] * len(demoted) for stratum in strata]
     first = ranking.span + ranking.phrase_weight
-    evidence = [constant(near, first) for near in _nearest(ranking, 1000 + size, strata, names, dialect)]
+    evidence = [
+        constant(near, first) for near in _nearest(ranking, _NEIGHBOURS + size, strata, names, dialect)
+    ]
     evidence += [constant(has_term(term, names), w) for term, w in ranking.terms.items() if w > 0]
     for name, weight in ranking.fields.items():
         if name in FLAGS and weight > 0:
