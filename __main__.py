@@ -1,5 +1,17 @@
-"""`python -m crisisrank`."""
+"""Where the program starts, as `crisisrank` or as `python -m crisisrank`."""
 
-from .cli.main import main
+import atexit
+import gc
 
-main()
+
+def start() -> None:
+    # A search would spend an eighth of its time looking for garbage among its imports, on the way in and out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    from .cli.main import main
+
+    main()
+
+
+if __name__ == "__main__":
+    start()
