@@ -24,7 +24,7 @@ KINDS = {"IVF_SQ": IvfSq, "IVF_RQ": IvfRq}
 # For each kind of index, ever more thorough searches: the partitions probed, and the factor rescored exactly.
 SEARCHES = {
     "IVF_SQ": [(probes, 2) for probes in (64, 128, 192, 256)],
-    "IVF_RQ": [(probes, factor) for probes in (64, 96, 128, 160, 192, 256) for factor in (2, 3, 5)],
+    "IVF_RQ": [(probes, factor) for probes in (96, 128, 160, 192, 256) for factor in (1, 2)],
 }
 
 
@@ -37,7 +37,7 @@ def measure(
         ).to_list()
 
     seconds, recalls = [], []
-    for warm in (False, True):
+    for warm in (False, True, True, True):
         for query, wanted in zip(queries, truth, strict=True):
             start = time.perf_counter()
             found = search(query)
@@ -69,7 +69,7 @@ def main(vectors_file: str, queries_file: str, folder: str) -> None:
             tune = lambda query, n=probes, r=factor: query.nprobes(n).refine_factor(r)  # noqa: E731
             if measure(name, table, queries, tune, truth) >= ENOUGH:
                 break
-    measure("exact", table, queries[:8], lambda query: query.bypass_vector_index(), truth[:8])
+    measure("exact", table, queries[:2], lambda query: query.bypass_vector_index(), truth[:2])
 
 
 if __name__ == "__main__":

@@ -49,11 +49,11 @@ def race(name: str, searches: Sequence[Callable[..., Sequence]]) -> list[str]:
         return [hit.score for hit in search(exact=exact)]
 
     quick, slow = ([partial(scores, search, exact) for search in searches] for exact in (False, True))
-    timed(slow[:2] + quick * 2)
-    (scan, truths), (default, results) = timed(slow), timed(quick)
+    timed(slow[:2] + quick)
+    (scan, truths), (default, results) = timed(slow), timed(quick * 3)
     recalls = [
         sum(score >= truth[-1] - 1e-5 for score in found) / len(truth)
-        for found, truth in zip(results, truths, strict=True)
+        for found, truth in zip(results, truths * 3, strict=True)
     ]
     figures = f"{1000 * scan:.0f}", f"{1000 * default:.1f}", f"{scan / default:.1f}"
     return [name, *figures, f"{fmean(recalls):.3f}", f"{min(recalls):.2f}"]

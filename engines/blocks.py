@@ -1,4 +1,4 @@
-"""Runs a pass over a long column in pieces that stay in the processor's cache, on every core."""
+"""Runs a pass over a long column in pieces that stay in the processor's cache, on several cores."""
 
 import os
 from collections.abc import Callable
@@ -7,13 +7,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_BLOCK = 131_072
+_THREADS = min(os.cpu_count() or 1, 4)  # memory, not the cores, limits more
 
 
-def in_blocks(work: Callable[[slice], T], length: int) -> list[T]:
+def in_blocks(work: Callable[[slice], T], length: int, size: int = 131_072) -> list[T]:
     """The result for each block, in order. NumPy lets go of the interpreter while it computes."""
-    blocks = [slice(start, start + _BLOCK) for start in range(0, length or 1, _BLOCK)]
-    if len(blocks) == 1:
-        return [work(blocks[0])]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, blocks))
+    blocks = [slice(start, start + size) for start in range(0, length or 1, size)]
+    step = -(-len(blocks) // _THREADS)
+    with ThreadPoolExecutor(_THREADS) as pool:  # it starts threads only for what is submitted
+        others = [
+            pool.submit(list, map(work, blocks[at : at + step])) for at in range(step, len(blocks), step)
+        ]
+        return [*map(work, blocks[:step]), *(result for share in others for result in share.result())]

@@ -12,7 +12,7 @@ Rows = NDArray[np.intp]
 
 _SAMPLE = 500
 _STRIDE = 61
-_DEVIATIONS = 2.5
+_DEVIATIONS = 2.25
 
 
 def word_count(dimensions: int) -> int:
@@ -33,8 +33,9 @@ def disagreements(columns: Sequence[Words], vector: NDArray) -> NDArray[np.uint8
 
     def count(block: slice) -> NDArray[np.uint8]:
         counts = np.zeros(len(columns[0][block]), np.uint8)
+        differing = np.empty(len(counts), np.uint64)
         for column, signs, counted in words:
-            differing = column[block] ^ signs
+            np.bitwise_xor(column[block], signs, out=differing)
             differing &= counted
             counts += np.bitwise_count(differing)
         return counts

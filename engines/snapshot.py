@@ -67,16 +67,18 @@ class Snapshot:
             return np.flatnonzero(mask)
         rest[~mask] = -np.inf
         vector, slack = ranking.vector.astype(np.float32), 1e-5 * (1 + ranking.vector_weight)
+        embeddings, scales = self.columns["embedding"], self.columns["inverse_norm"]
 
-        def dots(rows: Rows | slice) -> NDArray[np.float32]:
-            return self.columns["embedding"][rows] @ vector * self.columns["inverse_norm"][rows]
+        def dots(rows: Rows) -> NDArray[np.float32]:
+            parts = in_blocks(lambda part: np.vecdot(embeddings.take(rows[part], 0), vector), len(rows), 700)
+            return np.concatenate(parts) * scales[rows]
 
         if not exact and len(mask) > EXACT_UP_TO:
             signs = [self.columns[f"signs{word}"] for word in range(word_count(len(vector)))]
             if found := promising(disagreements(signs, vector), rest, dots, limit):
                 rows, scores = found
                 return rows[_top(scores, limit, slack)]
-        return _top(rest + dots(slice(None)), limit, slack)
+        return _top(rest + embeddings @ vector * scales, limit, slack)
 
     def _cosines(self, vector: NDArray, rows: Rows) -> NDArray[np.float64]:
         """Row by row, so that equal embeddings tie exactly, which BLAS does not promise."""

@@ -144,7 +144,9 @@ def test_the_review_turns_false_positives_into_negatives(cli, index, vectors, tm
     assert f"# {FACTUAL[number]}\nfacts 0 p{number} 1\n" in review
     (tmp_path / "review").write_text(re.sub(r"(town at noon\n.*) 1", r"\1 0", review))
     after, said = run("--review", "review", "--cross-validate")
-    assert before[f"p{number}"] > 0.5 > after[f"p{number}"] and re.search(r"10-fold accuracy .* \d\.\d+", said)
+    assert before[f"p{number}"] > 0.5 > after[f"p{number}"] and re.search(
+        r"10-fold accuracy .* \d\.\d+", said
+    )
     assert "review exists" in run("--write-review", "review")[1]
 
 
