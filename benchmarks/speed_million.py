@@ -95,6 +95,7 @@ def million_cluster(bench: Bench) -> None:
 
 
 def million_embedded(bench: Bench) -> None:
+    races(bench, Collection.open(bench.index(500_000)), "embedded, 500,000 real posts and retweets")
     folder = bench.work / "million"
     posts = blended(Collection.open(bench.index(50_000)), folder, SIZE)
     races(bench, posts, "embedded")

@@ -71,8 +71,8 @@ def promising(
             return None
         added = added[guesses[added] < np.float32(ceiling)]
         rows, scores = np.r_[rows, added], np.r_[scores, rest[added] + dots(added)]
-        best = np.argpartition(scores, -wanted)[-wanted:]
+        best = np.unique(scores, return_index=True)[1][-wanted:]  # copies would count one error many times
         errors = scores[best] - guesses[rows[best]]
-        margin = max(errors.mean(), usual.mean()) + _DEVIATIONS * max(errors.std(), usual.std() / 2)
-        floor, ceiling = scores[best].min() - margin, floor
+        margin = max(errors.mean(), usual.mean()) + _DEVIATIONS * max(errors.std(), 0.75 * usual.std())
+        floor, ceiling = np.partition(scores, -wanted)[-wanted] - margin, floor
     return rows, scores
