@@ -10,7 +10,7 @@ from ..evaluation.comparison import mismatches
 from ..evaluation.plot import plot_precision_recall
 from ..evaluation.report import report_lines
 from .options import option
-from .terminal import say, write
+from .terminal import say, terminal_width, write
 
 
 def eval(
@@ -25,9 +25,13 @@ def eval(
     plot: Annotated[
         Path | None, option(None, "Draw precision against recall: .png, .svg, .pdf.", "FILE")
     ] = None,
-    format: Annotated[Literal["table", "jsonl", "csv"], option(None, "table by default.")] = "table",
+    format: Annotated[
+        Literal["table", "jsonl", "csv"], option(None, "table (default), jsonl or csv.", "NAME")
+    ] = "table",
 ) -> None:
-    """Measure runs against judgments, and test each against the first.
+    """Measure runs against judgments.
+
+    Each run is also tested against the first.
 
     Example: crisisrank eval qrels.txt bm25.run auto.run --per-topic
     """
@@ -35,6 +39,6 @@ def eval(
     rows = compare(judged, ranked, measure or MEASURES, min_grade, per_topic=per_topic)
     for mismatch in mismatches(judged, ranked):
         say(f"note: {mismatch}")
-    write(report_lines(rows, format))
+    write(report_lines(rows, format, terminal_width()))
     if plot:
         plot_precision_recall(judged, ranked, plot, min_grade)

@@ -8,7 +8,7 @@ from typing import Annotated
 from ..errors import CrisisrankError
 from ..evaluation.review import read_review, write_review
 from ..search import Collection, FactOptions, read_examples
-from ..search.facts import FACT_METHODS
+from ..search.facts import FACT_METHODS, check_method
 from ..search.formats import json_line
 from .indexing import source
 from .options import Filtering, Models, Output, Posts, Reading, Where, option
@@ -62,6 +62,7 @@ def facts(
 
     Example: crisisrank facts --examples checkable.txt --index floods
     """
+    check_method(method, FactOptions())  # before --posts is indexed
     texts = [] if examples is None else read_examples(examples, reading.options)
     if output.request and (method != "auto" or training != Training()):
         raise CrisisrankError(

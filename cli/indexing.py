@@ -104,14 +104,15 @@ def export(where: Where, filtering: Filtering) -> None:
 
 
 def info(
-    where: Where, format: Annotated[Literal["table", "json"], option(None, "table by default.")] = "table"
+    where: Where,
+    format: Annotated[Literal["table", "jsonl"], option(None, "table (default) or jsonl.", "NAME")] = "table",
 ) -> None:
     """Say what an index holds and which models made it.
 
     Example: crisisrank info --index floods
     """
     facts = where.open().info()
-    if format == "json":
+    if format == "jsonl":
         write([json_line(facts)])
         return
     facts["judgments"] = (

@@ -21,8 +21,8 @@ from ..search import (
 )
 from ..search.collection import DEFAULT_INDEX
 from ..search.formats import harmless
-from ..search.methods import METHODS
-from .options import Asking, Filtering, Models, Where, option, with_groups
+from .help import add_command
+from .options import Asking, Entities, Filtering, Method, Models, Where, option
 from .terminal import progress, say, write
 
 _FIELDS = "Your fields"
@@ -38,7 +38,9 @@ class Fields:
     url_field: Annotated[str | None, option(_FIELDS, "That of the link.", "NAME")] = None
     id_field: Annotated[str | None, option(_FIELDS, "That of the id, in JSON Lines.", "NAME")] = None
     timezone: Annotated[str | None, option(_FIELDS, "The zone of times that name none.", "ZONE")] = None
-    date_order: Annotated[Literal["dmy", "mdy"] | None, option(_FIELDS, "How to read 03/04/2024.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, option(_FIELDS, "How to read 03/04/2024.", "dmy|mdy")
+    ] = None
 
     def required(self) -> HostFields:
         if not self.text_field:
@@ -53,10 +55,8 @@ class Saving:
     text: Annotated[list[str] | None, typer.Argument(help="Words to save as a topic.", metavar="[TEXT]")] = (
         None
     )
-    method: Annotated[str, option(None, f"For the topics: {', '.join(METHODS)}.", "NAME")] = "auto"
-    entities: Annotated[
-        Literal["loc", "org", "any", "none"] | None, option(None, "For the topics, as in `search`.")
-    ] = None
+    method: Method = None
+    entities: Entities = None
 
     def rankings(self, posts: Collection, asking: Asking, filtering: Filtering) -> dict[str, Ranking]:
         if not (self.text or asking.topics is not None or asking.topic):
@@ -65,9 +65,9 @@ class Saving:
             return {}
         return {
             topic.id: posts.ranking(
-                topic, method=self.method, entities=self.entities, filters=filtering.filters
+                topic, method=self.method or "auto", entities=self.entities, filters=filtering.filters
             )
-            for topic in asking.chosen(" ".join(self.text or ()))
+            for topic in asking.chosen(self.text)
         }
 
 
@@ -86,7 +86,7 @@ def enrich(
         bool, option(None, "Add to the index itself, not to a copy.", None, "--in-place")
     ] = False,
 ) -> None:
-    """Add vectors and entities to an index of your own, or to JSON Lines as they pass.
+    """Add vectors and names to your own index or JSON Lines.
 
     Example: crisisrank enrich --index http://localhost:9200/tweets --text-field tweet.body
     """
@@ -128,14 +128,15 @@ def print_templates(
     where: Where,
     models: Models,
     dialect: Annotated[
-        Literal["elasticsearch", "opensearch"] | None, option(None, "The cluster's own, or elasticsearch.")
+        Literal["elasticsearch", "opensearch"] | None,
+        option(None, "elasticsearch or opensearch. By default the cluster's own, or else the first.", "NAME"),
     ] = None,
     name: Annotated[
         str | None, option(None, "The index's name on the cluster, if it differs.", "NAME")
     ] = None,
     format: Annotated[
         Literal["console", "jsonl"],
-        option(None, "For Kibana's Dev Tools (default), or a path and body a line."),
+        option(None, "console (default), for Kibana's Dev Tools, or jsonl, a path and body a line.", "NAME"),
     ] = "console",
 ) -> None:
     """Print the requests that `install` would send.
@@ -151,7 +152,9 @@ def print_templates(
 
 
 def install(saving: Saving, asking: Asking, filtering: Filtering, where: Where, models: Models) -> None:
-    """Store the index template, the scripts and the search templates on the index's cluster.
+    """Store the templates on the index's cluster.
+
+    They are the index template, the scripts and the search templates.
 
     Example: crisisrank templates install --topics standard --index http://localhost:9200/floods
     """
@@ -172,5 +175,5 @@ templates = typer.Typer(
     "Example: crisisrank templates install --topics standard --index http://localhost:9200/floods",
     no_args_is_help=True,
 )
-templates.command("print")(with_groups(print_templates))
-templates.command()(with_groups(install))
+add_command(templates, print_templates, "print")
+add_command(templates, install)

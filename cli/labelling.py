@@ -25,7 +25,9 @@ def label(
     clear: Annotated[list[str] | None, option(None, "Withdraw this post's judgment.", "ID")] = None,
     qrels: Annotated[Path | None, option(None, "Record every judgment of this file.", "FILE")] = None,
 ) -> None:
-    """Say which posts are relevant to a search, a topic or `--topic facts`. The method auto learns from it.
+    """Say which posts are relevant, for the ranking to learn.
+
+    A judgment is for typed words, a topic or `--topic facts`. The method auto learns from it.
 
     Example: crisisrank label "need water" --relevant 5926 --not-relevant 5931 --index floods
     """
@@ -49,7 +51,9 @@ def label(
 
 
 def judgments(where: Where) -> None:
-    """Print the recorded judgments as qrels, which `eval` and `label --qrels` read.
+    """Print the recorded judgments as qrels.
+
+    `eval` and `label --qrels` read them.
 
     Example: crisisrank judgments --index floods > qrels.txt
     """
@@ -69,7 +73,7 @@ def _label_from(posts: Collection, qrels: Path) -> None:
 def _one_topic(asking: Asking, text: list[str] | None) -> Topic:
     if asking == Asking(topic=[FACTS]) and not text:
         return Topic(FACTS, "")
-    topic, *others = asking.chosen(" ".join(text or ()))
+    topic, *others = asking.chosen(text, may_be_empty=True)
     if others or not topic.id:
         raise CrisisrankError("A judgment is for one search. Give the words searched for, or one --topic ID.")
     return topic

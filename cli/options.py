@@ -15,6 +15,7 @@ from ..indexer.readers import ReadOptions, parse_time
 from ..language.categories import CATEGORIES
 from ..search import Circle, Collection, Credentials, Filters, Topic, load_topics
 from ..search.collection import DEFAULT_INDEX
+from ..search.methods import METHODS
 from ..search.topics import STANDARD
 
 _INDEX, _READING, _FILTERS, _OUTPUT = "Index", "Reading files", "Filters", "Output"
@@ -27,7 +28,7 @@ def option(panel: str | None, help: str, metavar: str | None = None, *names: str
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass among a command's parameters as options of their own."""
     parameters = inspect.signature(command).parameters.values()
-    groups = {p.name: p.annotation for p in parameters if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {p.name: p.annotation for p in parameters if is_dataclass(p.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
@@ -46,7 +47,8 @@ class Where:
     index: Annotated[
         str,
         Option(
-            help="A folder, or a URL that ends in the index's name.",
+            help="A folder, or a URL that ends in the index's name. "
+            f"By default CRISISRANK_INDEX, or else {DEFAULT_INDEX}.",
             metavar="WHERE",
             envvar="CRISISRANK_INDEX",
             rich_help_panel=_INDEX,
@@ -95,7 +97,9 @@ class Reading:
     timezone: Annotated[
         str | None, option(_READING, "The zone of times that name none, if not UTC.", "ZONE")
     ] = None
-    date_order: Annotated[Literal["dmy", "mdy"] | None, option(_READING, "How to read 03/04/2024.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, option(_READING, "How to read 03/04/2024.", "dmy|mdy")
+    ] = None
     encoding: Annotated[str | None, option(_READING, "The files' encoding, if it is misread.", "NAME")] = None
 
     @property
@@ -145,10 +149,16 @@ class Asking:
         list[str] | None, option(None, "Only this topic of the file, or this bundled one.", "ID")
     ] = None
 
-    def chosen(self, text: str | None) -> list[Topic]:
-        """The topics named by the options, or else that of the typed text."""
+    def chosen(self, words: list[str] | None, may_be_empty: bool = False) -> list[Topic]:
+        """The topics named by the options, or else that of the typed words."""
+        text = " ".join(words or ())
         if self.topics is None and not self.topic:
-            return [Topic.of(text or "")]
+            if not (may_be_empty or text.strip()):
+                raise CrisisrankError(
+                    'The query is empty. Give some words, as in "need water", or --topic ID.\n'
+                    "`crisisrank topics` lists the bundled topics."
+                )
+            return [Topic.of(text)]
         if text:
             raise CrisisrankError("Give either words to search for or topics, not both.")
         return load_topics(STANDARD if self.topics is None else self.topics, self.topic or ())
@@ -161,7 +171,8 @@ class Output:
         option(_OUTPUT, "Posts for each topic: 20 by default, 1000 in a TREC run.", "N", "-n", "--limit"),
     ] = None
     format: Annotated[
-        Literal["table", "jsonl", "csv", "trec"], option(_OUTPUT, "Only the table (default) folds copies.")
+        Literal["table", "jsonl", "csv", "trec"],
+        option(_OUTPUT, "table (default), jsonl, csv or trec. Only the table folds copies.", "NAME"),
     ] = "table"
     explain: Annotated[bool, option(_OUTPUT, "Say why each post ranks where it does.", None, "--explain")] = (
         False
@@ -182,6 +193,16 @@ class Output:
 
 
 Posts = Annotated[list[str] | None, option(_INDEX, "Rank this file in one step, with no index.", "FILE")]
+Method = Annotated[str | None, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")]
+Entities = Annotated[
+    Literal["loc", "org", "any", "none"] | None,
+    option(
+        None,
+        "Favour posts that name a place (loc), an organisation (org) or either (any); none turns that off. "
+        "By default the topic says.",
+        "KIND",
+    ),
+]
 
 
 def _time(text: str | None) -> datetime | None:

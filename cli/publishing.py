@@ -1,12 +1,12 @@
 """The command that publishes rankings to Kibana."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from ..search.methods import METHODS
-from .options import Asking, Filtering, Where, option, with_groups
+from .help import add_command
+from .options import Asking, Entities, Filtering, Method, Where, option
 from .terminal import say, write
 
 _KIBANA = "Kibana"
@@ -25,10 +25,8 @@ def publish(
         list[str] | None,
         typer.Argument(help="What you seek; by default the bundled topics.", metavar="[TEXT]"),
     ] = None,
-    method: Annotated[str, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")] = "auto",
-    entities: Annotated[
-        Literal["loc", "org", "any", "none"] | None, option(None, "As for search. By default the topic says.")
-    ] = None,
+    method: Method = None,
+    entities: Entities = None,
     limit: Annotated[
         int | None,
         option(None, "Posts for each topic; by default 100 and their copies.", "N", "-n", "--limit"),
@@ -46,7 +44,9 @@ def publish(
         Path | None, option(_KIBANA, "Write the saved objects to this file instead.", "FILE.ndjson")
     ] = None,
 ) -> None:
-    """Store rankings and the fact-checkable posts on a cluster, and install a dashboard for them.
+    """Store rankings on a cluster, with a dashboard.
+
+    The fact-checkable posts are among them.
 
     Example: crisisrank kibana publish --index http://localhost:9200/floods
     """
@@ -54,8 +54,8 @@ def publish(
 
     done = publish(
         where.index,
-        asking.chosen(" ".join(text or ())) if text or asking != Asking() else (),
-        method=method,
+        asking.chosen(text) if text or asking != Asking() else (),
+        method=method or "auto",
         entities=entities,
         limit=limit,
         filters=filtering.filters,
@@ -72,4 +72,4 @@ def publish(
     write([f"{done.dashboard}\n"])
 
 
-kibana_app.command()(with_groups(publish))
+add_command(kibana_app, publish)

@@ -1,17 +1,16 @@
 """The commands that rank posts for topics."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from ..search import load_topics
 from ..search.bag_files import EditedBags, bag_lines, topics_with_bags
 from ..search.formats import harmless, json_line
-from ..search.methods import METHODS
 from ..search.topics import STANDARD
 from .indexing import source
-from .options import Asking, Filtering, Models, Output, Posts, Reading, Where, option
+from .options import Asking, Entities, Filtering, Method, Models, Output, Posts, Reading, Where, option
 from .terminal import show, write
 
 
@@ -25,13 +24,8 @@ def search(
     text: Annotated[
         list[str] | None, typer.Argument(help="What you seek, in your own words.", metavar="[TEXT]")
     ] = None,
-    method: Annotated[
-        str | None, option(None, f"{', '.join(METHODS)}. The first is the default.", "NAME")
-    ] = None,
-    entities: Annotated[
-        Literal["loc", "org", "any", "none"] | None,
-        option(None, "Favour posts that name a place, an organisation or either. By default the topic says."),
-    ] = None,
+    method: Method = None,
+    entities: Entities = None,
     like: Annotated[
         list[str] | None, option(None, "Find posts like this one. Repeat for several.", "ID")
     ] = None,
@@ -44,7 +38,11 @@ def search(
 
     Example: crisisrank search "villages that need drinking water" --index floods
     """
-    topics, filters, like = asking.chosen(" ".join(text or ())), filtering.filters, like or []
+    topics, filters, like = (
+        asking.chosen(text, may_be_empty=bool(like or bags)),
+        filtering.filters,
+        like or [],
+    )
     asked = topics_with_bags(bags, topics) if bags else [(topic, EditedBags()) for topic in topics]
     method = method or ("wordbag" if bags else "auto")
     with source(where, models, reading, posts) as collection:
@@ -89,15 +87,19 @@ def bags(
     asking: Asking,
     text: Annotated[list[str] | None, typer.Argument(help="What you seek.", metavar="[TEXT]")] = None,
 ) -> None:
-    """Print the word bags of topics, to edit and give to `search --bags`.
+    """Print the word bags of topics, to edit.
+
+    Give the edited file to `search --bags`.
 
     Example: crisisrank bags --topic needs > bags.txt
     """
-    write(bag_lines(asking.chosen(" ".join(text or ()))))
+    write(bag_lines(asking.chosen(text)))
 
 
 def topics(
-    file: Annotated[str, typer.Argument(help="A topic file; by default the bundled topics.")] = STANDARD,
+    file: Annotated[
+        str, typer.Argument(help="A topic file; by default the bundled topics.", metavar="[FILE]")
+    ] = STANDARD,
 ) -> None:
     """List the bundled topics, or those of a file.
 

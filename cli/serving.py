@@ -18,14 +18,19 @@ def serve(
     where: Where,
     models: Models,
     reading: Reading,
-    port: Annotated[int, typer.Option(help="0 takes any free port.", metavar="N", min=0, max=65535)] = 8765,
+    port: Annotated[
+        int, typer.Option(help="8765 by default; 0 takes any free port.", metavar="N", min=0, max=65535)
+    ] = 8765,
     host: Annotated[
-        str, typer.Option(help="Where to listen. Any other address needs a token.", metavar="ADDRESS")
+        str,
+        typer.Option(
+            help="Where to listen: 127.0.0.1 by default. Other machines need a token.", metavar="ADDRESS"
+        ),
     ] = "127.0.0.1",
     token: Annotated[
         str | None,
         typer.Option(
-            help="What users must enter. Safer in the environment.", metavar="TEXT", envvar="CRISISRANK_TOKEN"
+            help="What users must enter. Safer: CRISISRANK_TOKEN.", metavar="TEXT", envvar="CRISISRANK_TOKEN"
         ),
     ] = None,
     allow_host: Annotated[

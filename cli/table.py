@@ -25,10 +25,12 @@ def print_table(title: str, hits: list[Hit]) -> None:
         console.print("No post matches.\n")
         return
     columns = Column("#", justify="right"), Column("score", justify="right"), Column("post", overflow="fold")
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for hit in hits:
         table.add_row(str(hit.rank), f"{hit.score:.3f}", _post(hit))
-    console.print(table)
+    with console.capture() as drawn:
+        console.print(table)
+    print(*(line.rstrip() for line in drawn.get().splitlines()), "", sep="\n", flush=True)
 
 
 def _post(hit: Hit) -> Text:

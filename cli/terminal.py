@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,11 @@ def check_arguments() -> None:
     """Only a file's name may hold bytes that are not text."""
     if any(re.search("[\udc80-\udcff]", word) and not os.path.exists(word) for word in sys.argv):
         raise CrisisrankError("The command holds bytes that are not UTF-8. Set the terminal to UTF-8.")
+
+
+def terminal_width() -> int | None:
+    """None in a pipe or a file."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def say(message: object) -> None:

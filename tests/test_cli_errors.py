@@ -109,6 +109,40 @@ def test_a_bad_request(cli, sample_index, arguments, words):
     assert_fails(cli(*arguments, "--index", sample_index), words)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["search", "water", "--format", "json"], "'jsonl'"),
+        (["search", "water", "--limt", "3"], "--limit"),
+        (["search", "water", "-n"], "'-n'"),
+        (["index"], "FILE"),
+        (["serch"], "serch"),
+    ],
+)
+def test_a_misuse_reads_like_any_other_error(cli, arguments, words):
+    done = cli(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    problem, fix = done.stderr.splitlines()
+    assert problem.startswith("error: ") and words in problem and "--help" in fix
+
+
+def test_no_command_lists_the_commands(cli):
+    done = cli()
+    assert "Commands:" in done.stdout + done.stderr and "error" not in done.stderr
+
+
+def test_a_slip_is_caught_before_the_posts_are_indexed(cli):
+    assert_fails(cli("search", "--posts", SAMPLE), "The query is empty")
+    assert_fails(cli("facts", "--posts", SAMPLE, "--method", "magic"), "cnn")
+
+
+@pytest.mark.parametrize(
+    "use", [["index"], ["topics"], ["search", "--topics"], ["search", "--bags"], ["label", "--qrels"]]
+)
+def test_a_missing_file(cli, use):
+    assert_fails(cli(*use, "absent.txt"), "absent.txt does not exist")
+
+
 def test_a_foreign_index_is_left_alone(cli, new_url):
     url = new_url()
     index = open_engine(url).index

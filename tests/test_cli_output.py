@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -39,6 +40,7 @@ def test_help_shows_an_example(cli, path):
     assert done.returncode == 0
     example = " ".join(done.stdout.split()).partition("Example: ")[2]
     assert " ".join(["crisisrank", *path]) in example
+    assert not re.search(r"\bNone\b|<bool>|<list|\[\[", done.stdout)
 
 
 def test_the_formats_agree(cli, sample_index):
@@ -83,12 +85,13 @@ def test_filters_folding_info_and_delete(cli, where, monkeypatch):
                 *ids
             ]
     table = cli(*SEARCH).stdout
+    assert " \n" not in table
     assert "×2" in table and table.count("Water needed") == 1
     assert "No post matches" in cli(*SEARCH, "--org", "nobody").stdout
 
     partly = cli("delete", "1", "9")
     assert partly.returncode == 1 and "deleted 1" in partly.stderr and "no post 9" in partly.stderr
-    info = json.loads(cli("info", "--format", "json").stdout)
+    info = json.loads(cli("info", "--format", "jsonl").stdout)
     assert (info["posts"], info["encoder"], info["dimensions"]) == (2, "minilm", 384)
     assert cli("delete", "--all", "--yes").returncode == 0
     assert not os.path.exists(where) and "There is no index" in cli("info").stderr

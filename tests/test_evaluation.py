@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import re
 
 import pytest
 import pytrec_eval
@@ -141,6 +142,14 @@ def test_eval_compares_runs(cli, files, tmp_path):
     ]
     assert "half.run scores 0 on the topics that it lacks: b" in result.stderr
     assert "half.run" in (tmp_path / "curves.svg").read_text()
+
+
+def test_a_narrow_terminal_gets_every_figure_in_lines_that_fit(cli, files, monkeypatch):
+    whole = cli("eval", *files).stdout
+    monkeypatch.setattr("crisisrank.cli.evaluating.terminal_width", lambda: 80)
+    narrow = cli("eval", *files).stdout
+    assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, whole.splitlines()))
+    assert sorted(re.findall(r"\d\.\d+", narrow)) == sorted(re.findall(r"\d\.\d+", whole))
 
 
 def test_eval_prints_csv_and_json(cli, files):

@@ -31,6 +31,8 @@ def read_text(path: str | Path) -> str:
         if len(data) > MAX_TYPED_FILE_BYTES:
             raise CrisisrankError(f"{path} is over {MAX_TYPED_FILE_BYTES >> 20} MB. Is it the right file?")
         text = data.decode(encoding_of(data))
+    except FileNotFoundError:
+        raise CrisisrankError(f"{path} does not exist. Check the file's name.") from None
     except OSError as error:
         raise CrisisrankError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
