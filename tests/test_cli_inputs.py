@@ -74,7 +74,11 @@ def test_no_words(load, cli, where):
     options = ["--index", where, "--format", "jsonl"]
     for query in ("drinking water", "खानेपानी", "🙏", "the"):
         for method in ("auto", "cosine", "bm25"):
-            hits = lines(cli("search", query, "--method", method, "--explain", *options))
+            done = cli("search", query, "--method", method, "--explain", *options)
+            if query == "🙏" and method != "bm25":
+                assert done.returncode == 1 and "no word" in done.stderr
+                continue
+            hits = lines(done)
             assert all(math.isfinite(hit["score"]) for hit in hits)
             if method == "cosine":
                 assert [hit["similarity"] for hit in hits if hit["id"] in bare] == pytest.approx(
