@@ -88,7 +88,9 @@ class Enricher:
 def complete(post: Post) -> Post:
     """The post with the hashtags of its text among its own."""
     tags = _distinct([*post.hashtags, *hashtags(post.text)])
-    return Post(**{name: getattr(post, name) for name in POST_FIELDS} | {"hashtags": tags})
+    values = {name: getattr(post, name) for name in POST_FIELDS}
+    values["hashtags"] = tags
+    return Post(**values)
 
 
 def _document(post: Post, cleaned: str, analysis: _Analysis, vector: Vectors) -> Document:
@@ -115,7 +117,7 @@ def _document(post: Post, cleaned: str, analysis: _Analysis, vector: Vectors) ->
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """The first spelling of each name."""
+    """The first spelling of each name. Unlike the tagger's, it keeps both Gießen and Giessen, for filters."""
     first: dict[str, str] = {}
     for name in names:
         first.setdefault(name.lower(), name)
