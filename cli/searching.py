@@ -8,6 +8,7 @@ import typer
 from ..search import load_topics
 from ..search.bag_files import EditedBags, bag_lines, topics_with_bags
 from ..search.formats import harmless, json_line
+from ..search.methods import check_method
 from ..search.topics import STANDARD
 from .indexing import source
 from .options import Asking, Entities, Filtering, Method, Models, Output, Posts, Reading, Where, option
@@ -45,6 +46,7 @@ def search(
     )
     asked = topics_with_bags(bags, topics) if bags else [(topic, EditedBags()) for topic in topics]
     method = method or ("wordbag" if bags else "auto")
+    check_method(method)
     with source(where, models, reading, posts) as collection:
         for topic, edited in asked if output.request else ():
             ranking = collection.ranking(

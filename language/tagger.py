@@ -107,7 +107,7 @@ def _load_spacy(name: str) -> "Language":
     except (OSError, ValueError, AttributeError, TypeError) as error:  # the last two: some other package
         raise CrisisrankError(
             f'"{name}" is not an installed spaCy pipeline or the folder of one.\n'
-            f'Run: python -m spacy download {name}, or use the tagger "{DEFAULT_TAGGER}".'
+            f'Use the tagger "{DEFAULT_TAGGER}", or install the pipeline: python -m spacy download {name}'
         ) from error
     needed = {part for part in pipeline.pipe_names if "doc.ents" in pipeline.get_pipe_meta(part).assigns}
     if not needed:

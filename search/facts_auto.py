@@ -32,7 +32,7 @@ class FactWeights:
     reports: float = 0.5
     central: float = 1.0
     examples: Learning = Learning(
-        trust=0.5, lesson=3, sampled=SAMPLE_SIZE, sample=0.15, vector=0.7, terms=200
+        trust=0.5, shrinkage=1e6, lesson=3, sampled=SAMPLE_SIZE, sample=0.15, vector=0.7, terms=200
     )
 
 

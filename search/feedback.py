@@ -17,14 +17,15 @@ _MAX_LESSONS = 600  # the fit is cubic in their number
 _MAX_COPIES = 10_000
 _STEPS = 30
 _INTERCEPT = 10.0
-_USUAL_LOGIT = -3.0
 
 
 @dataclass(frozen=True)
 class Learning:
     """How a fit weighs what it is shown."""
 
-    trust: float = 0.5  # logits for each standard deviation of the Ranking that it corrects
+    trust: float = 0.7  # logits for each standard deviation of the Ranking that it corrects
+    usual: float = -4.0  # the logit of the average post
+    shrinkage: float = 5.0  # less of it whitens the vectors more
     lesson: float = 2.0  # the weight of a judged post
     sampled: int = 200  # posts of the background, taken as not relevant
     sample: float = 0.6  # the weight of one of those
@@ -70,21 +71,22 @@ def corrected(
     prior = background.standardised(ranking, learning.trust)
 
     centred = posts.vectors - background.mean
-    vectors = centred * (learning.vector**2 / (np.square(centred).sum(axis=1).mean() + 1e-9))
+    vectors = background.whitened(centred.T, learning.shrinkage).T
+    vectors *= learning.vector**2 / ((centred * vectors).sum(axis=1).mean() + 1e-9)
     rarity = np.log(background.rates(posts.vocabulary)) ** 2
     words = rarity * (learning.words**2 * len(posts) / (rarity[posts.columns].sum() + 1e-9))
-    fields = np.array([0.1 if name in FLAGS else 1.0 for name in FIELDS]) * learning.fields**2
+    fields = np.array([name not in FLAGS for name in FIELDS]) * learning.fields**2
     kernel = centred @ vectors.T + posts.shared_terms(words) + (posts.fields * fields) @ posts.fields.T
 
     targets = np.r_[np.array(relevant, float), np.zeros(len(others))]
     weights = np.r_[np.full(len(lessons), learning.lesson), np.full(len(others), learning.sample)]
-    duals = _fit(kernel + _INTERCEPT, posts.scores(prior) + _USUAL_LOGIT, targets, weights)
+    duals = _fit(kernel + _INTERCEPT, posts.scores(prior) + learning.usual, targets, weights)
 
     terms = dict(zip(posts.vocabulary, (posts.term_sums(duals) * words).tolist(), strict=True))
     strongest = sorted(terms, key=lambda term: (-round(abs(terms[term]), 9), term))[: learning.terms]
     return prior + Ranking(
         vector=duals @ vectors,
-        fields=dict(zip(FIELDS, (duals @ posts.fields * fields).tolist(), strict=True)),
+        fields={n: w for n, w in zip(FIELDS, (duals @ posts.fields * fields).tolist(), strict=True) if w},
         terms={term: terms[term] for term in strongest},
     )
 

@@ -19,7 +19,7 @@ _CHECKED = 1000
 
 
 def with_lookup(corpus: Corpus, background: Background, ranking: Ranking, topic: Topic) -> Ranking:
-    """Posts with all the words go above the rest, and those with the words in a row above them.
+    """Posts with all the words go above the rest, and those with them as typed, in a row, above them.
 
     The words of an exception, as in "hospitals, not Gorkha", together cost as much as one of these steps.
     """
@@ -30,10 +30,10 @@ def with_lookup(corpus: Corpus, background: Background, ranking: Ranking, topic:
         return ranking
     ranking = replace(ranking, phrase=phrase, phrase_weight=bonus)
     typed = [_spaced(text) for text in quoted or [_typed(topic)]]
-    if phrase and all(len(text.split()) < 2 for text in typed):
-        return ranking
     posts = _candidates(corpus, background, ranking)
     in_a_row = [post["id"] for post in posts if all(text in _spaced(post["text"]) for text in typed)]
+    if phrase and len(in_a_row) == len(posts) and all(len(text.split()) < 2 for text in typed):
+        return ranking
     return replace(ranking, pins={**dict.fromkeys(in_a_row, bonus), **ranking.pins})
 
 

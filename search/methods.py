@@ -21,9 +21,13 @@ METHODS: dict[str, Callable[[Corpus, Question], Ranking]] = {
 PAPER_METHODS = ("cosine", "wordbag", "wordbag-split")  # their hits give S and I
 
 
-def make_ranking(corpus: Corpus, method: str, question: Question) -> Ranking:
+def check_method(method: str) -> None:
     if method not in METHODS:
         raise CrisisrankError(f"{method!r} is not a search method. Use one of {', '.join(METHODS)}.")
+
+
+def make_ranking(corpus: Corpus, method: str, question: Question) -> Ranking:
+    check_method(method)
     if question.like and method != "auto":
         raise CrisisrankError(f"{method} cannot rank by other posts. Leave out --method or --like.")
     if question.bags is not None and not method.startswith("wordbag"):

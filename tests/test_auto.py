@@ -196,6 +196,14 @@ def test_words_in_a_row_come_before_the_same_words_apart(posts):
     assert found[0] == 106 and set(found[1:4]) == {24, 114, 134}
 
 
+def test_a_name_as_typed_comes_before_other_forms_of_the_word(where):
+    posts = Collection.open(where)
+    posts.add(
+        ["We are planning a plans planner", "Plans, plans and planning", "Tents from Plan reach Gorkha"]
+    )
+    assert posts.search("Plan")[0].text.startswith("Tents")
+
+
 def test_a_look_up_with_many_matches_checks_the_best_of_those_that_pass(posts, monkeypatch):
     searches = [{"limit": 3}, {"limit": 3, "filters": Filters(categories=["sympathy"])}]
     expected = [scores(posts.search("#PrayForPeru", **options)) for options in searches]
