@@ -128,3 +128,37 @@ def cli(monkeypatch, capfd, tmp_path):
         return subprocess.CompletedProcess(arguments, exit.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def posts(tmp_path_factory):
+    """The sample, embedded. Tests leave it as it is."""
+    collection = Collection.open(tmp_path_factory.mktemp("auto") / "posts")
+    collection.add_files(SAMPLE)
+    return collection
+
+
+@pytest.fixture(scope="module")
+def documents(posts):
+    return list(posts.export())
+
+
+@pytest.fixture(scope="module")
+def copy(posts, documents):
+    """Copies some of the sample to a new index, and runs no model."""
+
+    def copied(where, part=slice(None)):
+        collection = Collection.open(where)
+        collection.engine.create(posts.corpus().manifest)
+        assert collection.engine.write(documents[part]) == {}
+        collection.engine.refresh()
+        return collection
+
+    return copied
+
+
+@pytest.fixture
+def own(copy, tmp_path, monkeypatch, cli):
+    """A copy to change, which is also the command line's index."""
+    monkeypatch.setenv("CRISISRANK_INDEX", str(tmp_path / "own"))
+    return copy(tmp_path / "own")
