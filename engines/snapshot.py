@@ -82,11 +82,11 @@ class Snapshot:
 
     def _cosines(self, vector: NDArray, rows: Rows) -> NDArray[np.float64]:
         """Row by row, so that equal embeddings tie exactly, which BLAS does not promise."""
-        dots = np.empty(len(rows))
-        for start in range(0, len(rows), _BLOCK):
-            block = self.columns["embedding"][rows[start : start + _BLOCK]]
-            dots[start : start + _BLOCK] = np.einsum("ij,j->i", block, vector, dtype=np.float64)
-        return dots * self.columns["inverse_norm"][rows]
+
+        def dots(block: slice) -> NDArray[np.float64]:
+            return np.einsum("ij,j->i", self.columns["embedding"][rows[block]], vector, dtype=np.float64)
+
+        return np.concatenate(in_blocks(dots, len(rows), _BLOCK)) * self.columns["inverse_norm"][rows]
 
     def _without_vector(self, ranking: Ranking) -> NDArray[np.float32]:
         scores = np.full(len(self.alive), ranking.bias, np.float32)

@@ -63,10 +63,7 @@ def score_query(
         ]
     script = {"source": script_source(dialect), "params": script_params(ranking, names)}
     query = {"script_score": {"query": {"bool": matches}, "script": script}}
-    bonuses = [
-        _weighted({"terms": {names["id"]: [id for id, pin in ranking.pins.items() if pin == weight]}}, weight)
-        for weight in sorted(set(ranking.pins.values()))
-    ]
+    bonuses = [_weighted(clause, pin) for pin, clause in pin_clauses(ranking, names).items()]
     if ranking.phrase:
         bonuses.append(constant(phrase_clause(ranking, names), ranking.phrase_weight))
     return {"bool": {"must": [query], "should": bonuses}} if bonuses else query
@@ -108,6 +105,14 @@ def rescore_clause(
 
 def phrase_clause(ranking: Ranking, names: FieldNames) -> Json:
     return {"bool": {"filter": [has_term(term, names) for term in ranking.phrase]}}
+
+
+def pin_clauses(ranking: Ranking, names: FieldNames) -> dict[float, Json]:
+    """For each value among the pins, lowest first, the posts that have it."""
+    return {
+        value: {"terms": {names["id"]: [id for id, pin in ranking.pins.items() if pin == value]}}
+        for value in sorted(set(ranking.pins.values()))
+    }
 
 
 def has_term(term: str, names: FieldNames) -> Json:

@@ -9,6 +9,7 @@ from .bodies import (
     has_term,
     none_of,
     phrase_clause,
+    pin_clauses,
     rescore_clause,
     search_body,
 )
@@ -25,13 +26,13 @@ def shortcut_body(
     ranking: Ranking, size: int = 20, *, names: FieldNames = FieldNames(), dialect: Dialect = "elasticsearch"
 ) -> Json:
     """As `search_body`, for a large index: scores are exact, but a few of the best posts may be missed."""
-    body = search_body(ranking, size, names=names, dialect=dialect)
     if not ranking.vector_weight or size > MAX_SIZE:
-        return body
+        return search_body(ranking, size, names=names, dialect=dialect)
     if not (ranking.terms or ranking.phrase or ranking.pins) and set(ranking.fields) <= {_flag(ranking)}:
         nearest = _nearest(ranking, max(10 * size, 1000), _strata(ranking, names), names, dialect)
         unembedded = none_of([{"exists": {"field": names["embedding"]}}])
         return search_body(ranking, size, within=any_of([*nearest, unembedded]), names=names, dialect=dialect)
+    body = search_body(ranking, size, names=names, dialect=dialect)
     del body["sort"]  # a rescore allows none
     window = min(_WINDOW, 2 * _NEIGHBOURS + 10 * size + len(ranking.pins))
     rescore = rescore_clause(ranking, window, names=names, dialect=dialect)
@@ -40,11 +41,10 @@ def shortcut_body(
 
 def _first_pass(ranking: Ranking, size: int, names: FieldNames, dialect: Dialect) -> Json:
     """Needs no script. The pinned and the nearest posts come first, and then the best by all but the vector."""
-    demoted = [
-        {"terms": {names["id"]: ids}} for ids in [[i for i, w in ranking.pins.items() if w < 0]] if ids
-    ]
-    strata = [[], [phrase_clause(ranking, names)]] if ranking.phrase else [[]]
-    strata = [stratum + [none_of(demoted)] * len(demoted) for stratum in strata]
+    rejected = [id for id, pin in ranking.pins.items() if pin < 0]
+    demoted = [{"terms": {names["id"]: rejected}}] if rejected else []
+    eligible = [none_of(demoted)] if rejected else []
+    strata = [eligible, [phrase_clause(ranking, names), *eligible]] if ranking.phrase else [eligible]
     first = ranking.span + ranking.phrase_weight
     evidence = [
         constant(near, first) for near in _nearest(ranking, _NEIGHBOURS + size, strata, names, dialect)
@@ -57,9 +57,7 @@ def _first_pass(ranking: Ranking, size: int, names: FieldNames, dialect: Dialect
             evidence.append(constant({"range": {names[f"signals.{name}"]: {"gte": 0.5}}}, 0.75 * weight))
     if ranking.phrase:
         evidence.append(constant(phrase_clause(ranking, names), ranking.phrase_weight))
-    for pin in sorted({pin for pin in ranking.pins.values() if pin > 0}):
-        ids = [id for id, weight in ranking.pins.items() if weight == pin]
-        evidence.append(constant({"terms": {names["id"]: ids}}, first + pin))
+    evidence += [constant(ids, first + pin) for pin, ids in pin_clauses(ranking, names).items() if pin > 0]
     required = {"filter": filter_clauses(ranking.filters, names), "must_not": demoted}
     return {"bool": any_of(evidence)["bool"] | required}
 

@@ -12,6 +12,7 @@ from ..queries import Filters, Ranking
 from .background import Background
 from .corpus import Corpus
 from .features import FIELDS, Array, Features
+from .folding import are_copies
 
 _MAX_LESSONS = 600  # the fit is cubic in their number
 _MAX_COPIES = 10_000
@@ -118,8 +119,6 @@ def _copies(corpus: Corpus, judged: Sequence[Document], judgments: Mapping[str, 
         key, known = copy_key(other["text"]), verdicts[other["group"]]
         if key in known:
             copies[other["id"]] = known[key]
-        elif cut := [
-            relevant for text, relevant in known.items() if key.startswith(text) or text.startswith(key)
-        ]:
+        elif cut := [relevant for text, relevant in known.items() if are_copies(key, text)]:
             copies[other["id"]] = any(cut)
     return copies

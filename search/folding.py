@@ -23,6 +23,11 @@ def folded(fetch: Fetch, limit: int, filters: Filters) -> list[tuple[Scored, int
     return _fold(hits)[:limit]
 
 
+def are_copies(key: str, other: str) -> bool:
+    """Whether two posts of one group, given by their `copy_key`, fold into one row."""
+    return key.startswith(other) or other.startswith(key)
+
+
 def _fold(hits: Iterable[Scored]) -> list[tuple[Scored, int]]:
     """A group is of posts that begin alike. Two appeals on one template may differ later, and both count."""
     firsts: list[Scored] = []

@@ -11,6 +11,7 @@ from ..mappings.fields import Document
 from ..queries import Filters, Ranking, Topic
 from .collection import Collection
 from .facts import FACTS
+from .folding import are_copies
 from .hits import Hit
 from .methods import make_ranking
 from .question import ask
@@ -108,7 +109,6 @@ class _Copies:
         if post["id"] in texts:
             return post["id"]
         for id, text in texts.items():
-            shorter, longer = sorted((copy_key(post["text"]), copy_key(text)), key=len)
-            if longer.startswith(shorter):
+            if are_copies(copy_key(post["text"]), copy_key(text)):
                 return id
         return ""
